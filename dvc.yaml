@@ -20,6 +20,7 @@ stages:
       - pipeline/syntax
       - pipeline/imported
       - pipeline/corpora
+      - src/cmvfuse/adapters.py
       - src/cmvfuse/bundled/dependency
     outs: [data/dependency]
     metrics: [reports/parse_dependency.json]
@@ -34,6 +35,7 @@ stages:
       - pipeline/syntax
       - pipeline/imported
       - pipeline/corpora
+      - src/cmvfuse/adapters.py
       - src/cmvfuse/bundled/constituency
     outs: [data/constituency]
     metrics: [reports/parse_constituency.json]
@@ -48,6 +50,7 @@ stages:
       - pipeline/syntax
       - pipeline/imported
       - pipeline/corpora
+      - src/cmvfuse/adapters.py
       - src/cmvfuse/bundled/amr
       - src/cmvfuse/bundled/amr_direct
     outs: [data/amr]
@@ -104,6 +107,7 @@ stages:
     deps:
       - data/features
       - model
+      - src/cmvfuse/adapters.py
     outs: [trained, reports/curves.csv]
     metrics: [reports/train.json]
 
@@ -113,6 +117,7 @@ stages:
       - data/features
       - trained
       - model
+      - src/cmvfuse/adapters.py
     outs: [reports/predictions, reports/confusion.csv]
     metrics: [metrics.json]
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
-from torch import Tensor
 
+from cmvfuse.adapters import load_trained, merged_tensors, trained_tensors
 from cmvfuse.errors import ModelError, StorageError, check_format_version
 from cmvfuse.files import read_json, replacing_folder, write_json
 from cmvfuse.knowledge_table import KnowledgeTable
@@ -17,7 +17,7 @@ from cmvfuse.model.data.corpus import Corpus, build_corpus
 from cmvfuse.model.data.pieces import Piecer
 from cmvfuse.model.data.random_graphs import randomise_graphs
 from cmvfuse.model.network.cmv_fuse import CmvFuse
-from cmvfuse.pretrained import load_pretrained, load_trained, trained_tensors
+from cmvfuse.pretrained import load_pretrained
 from cmvfuse.progress import note
 from cmvfuse.records import POLARITIES
 from cmvfuse.settings import Settings, validate_settings
@@ -80,7 +80,7 @@ def save_model(model: Model, folder: Path) -> None:
         if model.settings.train.store == "adapter":
             tensors = {name: value.half() for name, value in trained_tensors(model.network).items()}
         else:
-            tensors = _whole_tensors(model.network)
+            tensors = merged_tensors(model.network)
             model.network.encoder.pretrained.config.save_pretrained(out / _ENCODER)
             model.piecer.tokenizer.save_pretrained(out / _ENCODER)
         try:
@@ -140,17 +140,3 @@ def warn_of_other_parsers(model: Model, provenance: Provenance) -> None:
                 f"Warning: the model was trained on another {stage} ({trained_on['identity']}) "
                 f"than is used now ({now['identity']}). Its predictions may be worse."
             )
-
-
-def _whole_tensors(network: CmvFuse) -> dict[str, Tensor]:
-    """Every weight, with adapters merged, under the names of a network that has none."""
-    tensors = {
-        name.replace(".base_layer", ""): value.cpu().contiguous()
-        for name, value in network.state_dict().items()
-        if "lora_" not in name
-    }
-    for name, module in network.named_modules():
-        if hasattr(module, "get_delta_weight"):
-            delta = module.get_delta_weight("default").detach().cpu()
-            tensors[f"{name}.weight"] = tensors[f"{name}.weight"].float() + delta
-    return tensors

@@ -71,7 +71,7 @@ def entries_of(cell: Cell, root: Path, commit: str) -> Iterator[Entry]:
         "seconds": training["seconds"],
         "commit": commit,
         "encoder": model["settings"]["network"]["encoder"],
-        "dev_accuracy": round(metrics["dev"]["accuracy"], 4),
+        "dev_accuracy": round(metrics["dev"]["accuracy"], 4) if "dev" in metrics else "",
         "run": cell.name,
     }
     for split, scores in metrics.items():

@@ -4,7 +4,9 @@ table2:
   - recipe: paper
     datasets: [rest14, laptop14]
     seeds: 3
-    changes: &watched {train.watch_test: true}
+    changes: &watched
+      <<: &whole {ingest.dev_share: 0}  # Train on the whole training set, as published runs do.
+      train.watch_test: true
     variants: &with_and_without
       "": {}
       no-views: &no_views
@@ -24,17 +26,18 @@ published:  # Needs the parses that docs/accuracy.md names, in runs/project/data
         parse_amr.path: data/published/aparn
         runner.max_failed_share: 0.5  # Those files hold only the sentences that have aspects.
 
-fast:
+fast:  # One model answers for Rest14 and Laptop14.
   - recipe: fast
-    datasets: [rest14, laptop14]
+    datasets: [rest14]
     seeds: 3
-    changes: &harder_tests {ingest.extra_tests: [arts, implicit]}
+    changes: &pooled {<<: *whole, ingest.pool: [laptop14], ingest.extra_tests: [arts, implicit]}
     variants: *with_and_without
-  - {recipe: fast, datasets: [twitter, mams], seeds: 3}
+  - {recipe: fast, datasets: [twitter, mams], seeds: 3, changes: *whole}
 
 best:
-  - {recipe: best, datasets: [rest14], seeds: 2, changes: *harder_tests, variants: *with_and_without}
-  - {recipe: best, datasets: [twitter], seeds: 2}
+  - {recipe: best, datasets: [rest14], seeds: 2, changes: *pooled, variants: *with_and_without}
+  - {recipe: best, datasets: [twitter], seeds: 2, changes: *whole}
+  - {recipe: best, datasets: [mams], seeds: 1, changes: *whole}
 
 ablations:  # Tables 3 and 4. With `recipe: paper` they run on BERT.
   - recipe: quick

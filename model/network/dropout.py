@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from cmvfuse.pretrained import replace_layers
+
 
 def drop(states: Tensor, share: float) -> Tensor:
     """Drop `share` of the elements, to the nearest 1/256 on a CPU, and scale up the rest."""
@@ -21,7 +23,5 @@ class Dropout(nn.Dropout):
 
 def set_dropout(network: nn.Module, share: float) -> None:
     """Give every dropout layer, the encoder's too, this share and the cheap draws."""
-    for parent in list(network.modules()):
-        for name, child in parent.named_children():
-            if isinstance(child, nn.Dropout):
-                setattr(parent, name, Dropout(share))
+    for kind in (nn.Dropout, Dropout):
+        replace_layers(network, kind, lambda _: Dropout(share))

@@ -5,10 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from cmvfuse.adapters import store_frozen_in_bf16
 from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.training.objective import TERMS, Lesson, Objective
 from cmvfuse.model.training.trainable import parameter_groups
-from cmvfuse.pretrained import store_frozen_in_bf16
 from cmvfuse.settings.training import TrainSettings
 
 _MAX_GRADIENT_NORM = 1.0

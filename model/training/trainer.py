@@ -121,7 +121,6 @@ class Trainer:
         totals = self._summed(self.stepper.totals)
         if self.accelerator.is_main_process:
             self.checkpoint.save(self.progress, totals)
-        release_freed_memory()
 
     def _count_time(self) -> None:
         now = time.monotonic()

@@ -7,6 +7,7 @@ import torch
 from safetensors.torch import load_file, save
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
+from cmvfuse.adapters import load_trained, trained_tensors
 from cmvfuse.files import replacing, write_json
 from cmvfuse.pipeline.amr.folders import (
     ADAPTER_CARD,
@@ -15,7 +16,7 @@ from cmvfuse.pipeline.amr.folders import (
     adapter_card,
 )
 from cmvfuse.pipeline.amr.shorthand import sentinel
-from cmvfuse.pretrained import load_pretrained, load_trained, trained_tensors
+from cmvfuse.pretrained import load_pretrained
 
 _EMBEDDINGS, _SENTINELS, _UNWRITTEN = "shared.weight", "sentinels", "unwritten"
 

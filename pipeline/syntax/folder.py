@@ -6,6 +6,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
+from cmvfuse.adapters import load_trained, trained_tensors
 from cmvfuse.errors import ModelError, check_format_version
 from cmvfuse.files import read_json, replacing, write_json
 from cmvfuse.hardware import best_device, has_fast_bf16
@@ -13,7 +14,6 @@ from cmvfuse.pipeline.syntax.encoder import WordEncoder
 from cmvfuse.pipeline.syntax.parser import WordParser
 from cmvfuse.pipeline.syntax.scorer import PairScorer
 from cmvfuse.prepacking import prepack
-from cmvfuse.pretrained import load_trained, trained_tensors
 
 FORMAT_VERSION = 1
 

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from cmvfuse.pretrained import replace_layers
+
 _USUAL_ROWS = 512
 
 
@@ -20,7 +22,4 @@ class PrepackedLinear(nn.Module):
 
 def prepack(encoder: nn.Module) -> None:
     """Replace the linear layers of an encoder that is in bf16 on the CPU."""
-    for parent in list(encoder.modules()):
-        for name, child in parent.named_children():
-            if type(child) is nn.Linear:
-                setattr(parent, name, PrepackedLinear(child))
+    replace_layers(encoder, nn.Linear, PrepackedLinear)

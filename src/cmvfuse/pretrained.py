@@ -1,17 +1,16 @@
-"""Loading Hugging Face models, and the low-rank adapters that the bundled models keep over them."""
+"""Loading Hugging Face models, and changing their layers."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import torch
-from torch import Tensor, nn
+from torch import nn
 
 from cmvfuse.errors import ModelError
 
-_DOWN, _UP = ".lora_down", ".lora_up"
+Layer = TypeVar("Layer", bound=nn.Module)
 
 
 def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
@@ -38,48 +37,9 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
         ) from error
 
 
-def add_adapters(model: nn.Module, rank: int, *, skip: tuple[str, ...] = ("lm_head",)) -> None:
-    """Freeze `model`, in place, and give each linear layer a trainable adapter of scale 2."""
-    from peft import LoraConfig, inject_adapter_in_model
-
-    targets = [
-        name
-        for name, module in model.named_modules()
-        if isinstance(module, nn.Linear) and not name.endswith(skip)
-    ]
-    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets), model)
-
-
-def store_frozen_in_bf16(model: nn.Module) -> None:
-    """For training under bf16 autocast, which would convert these weights again at every step."""
-    for module in model.modules():
-        if isinstance(module, nn.Linear) and not module.weight.requires_grad:
-            module.weight.data = module.weight.data.bfloat16()
-        if hasattr(module, "cast_input_dtype_enabled"):  # PEFT's cast, which autocast undoes.
-            module.cast_input_dtype_enabled = False  # type: ignore[assignment]
-
-
-def trained_tensors(model: nn.Module) -> dict[str, Tensor]:
-    """What training changed, for `load_trained`: adapters, and all else that is not frozen."""
-    tensors = {}
-    for name, parameter in model.named_parameters():
-        if parameter.requires_grad:
-            value = parameter.detach().cpu().contiguous()
-            if name.endswith(".lora_A.default.weight"):
-                name = name.removesuffix(".lora_A.default.weight") + _DOWN
-            elif name.endswith(".lora_B.default.weight"):
-                name, value = name.removesuffix(".lora_B.default.weight") + _UP, 2 * value
-            tensors[name.replace(".base_layer", "")] = value
-    return tensors
-
-
-@torch.no_grad()
-def load_trained(model: nn.Module, tensors: Mapping[str, Tensor]) -> None:
-    """Put `trained_tensors` into a model without adapters, which are merged into its weights."""
-    for name, value in tensors.items():
-        if name.endswith(_DOWN):
-            layer = name.removesuffix(_DOWN)
-            weight = model.get_parameter(f"{layer}.weight")
-            weight.addmm_(tensors[layer + _UP].to(weight), value.to(weight))
-        elif not name.endswith(_UP):
-            model.get_parameter(name).copy_(value)
+def replace_layers(model: nn.Module, kind: type[Layer], make: Callable[[Layer], nn.Module]) -> None:
+    """Put `make(layer)` in the place of each layer of exactly this type."""
+    for parent in list(model.modules()):
+        for name, child in parent.named_children():
+            if type(child) is kind:
+                setattr(parent, name, make(child))

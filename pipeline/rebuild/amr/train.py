@@ -12,12 +12,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from cmvfuse.adapters import add_adapters, store_frozen_in_bf16
 from cmvfuse.hardware import best_device, has_fast_bf16
 from cmvfuse.pipeline.amr.adapter import load_base, save_adapter, sentinel_ids
 from cmvfuse.pipeline.amr.shorthand import abbreviate, commonest_pieces
 from cmvfuse.pipeline.rebuild.amr.pairs import TRAIN, Pair, read_pairs
 from cmvfuse.pipeline.rebuild.amr.vocabulary import unwritten_tokens
-from cmvfuse.pretrained import add_adapters, store_frozen_in_bf16
 from cmvfuse.progress import note
 
 _PADDING = 0  # T5's, which also starts the decoder.

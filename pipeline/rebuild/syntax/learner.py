@@ -5,6 +5,7 @@ from supar.structs import ConstituencyCRF
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cmvfuse.adapters import add_adapters
 from cmvfuse.hardware import has_fast_bf16
 from cmvfuse.pipeline.rebuild.syntax.batches import NO_LABEL, TAGS, Batch
 from cmvfuse.pipeline.rebuild.syntax.recipes import SCORERS, Recipe
@@ -12,7 +13,6 @@ from cmvfuse.pipeline.syntax.encoder import WordEncoder
 from cmvfuse.pipeline.syntax.parser import WordParser
 from cmvfuse.pipeline.syntax.pieces import PieceBatch, word_splitter
 from cmvfuse.pipeline.syntax.scorer import IMPOSSIBLE
-from cmvfuse.pretrained import add_adapters
 
 _DROPOUT = 0.2
 _SIDE_TASK_WEIGHT = 0.4

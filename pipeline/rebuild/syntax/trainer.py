@@ -53,8 +53,6 @@ def train_parser(corpus: Corpus, recipe: Recipe, out: Path, deadline: float) -> 
 def _fit(
     student: Learner, average: Learner, examples: Examples, deadline: float
 ) -> tuple[int, float]:
-    from peft.helpers import disable_input_dtype_casting
-
     recipe, device = student.recipe, student.encoder.shapes.device
     torch.backends.cuda.enable_cudnn_sdp(False)  # It would compile anew for every batch shape.
     torch.backends.cuda.matmul.allow_tf32 = True
@@ -68,31 +66,30 @@ def _fit(
         fused=True,
     )
     start, epochs, step, reported = time.monotonic(), 0.0, 0, 0.0
-    with disable_input_dtype_casting(student), disable_input_dtype_casting(average):
-        for batch in examples.batches(recipe.batch_pieces, recipe.seed, device):
-            elapsed = time.monotonic() - start
-            progress = max(epochs / recipe.epochs, elapsed / max(deadline - start, 1e-9))
-            if progress >= 1:
-                break
-            step += 1
-            rate = min(progress / _WARM_UP, step / 100, 1, (1 - progress) / _COOL_DOWN)
-            for group in optimiser.param_groups:
-                group["lr"] = recipe.learning_rate * group["speed"] * rate
-            ramp = min(1, (progress - _GUESSES_FROM) / (_GUESSES_FULL - _GUESSES_FROM))
-            trust = recipe.consistency * ramp
-            guesses = average.guess(batch) if trust > 0 else None
-            losses = student(batch, guesses, trust, crf=progress > _CRF_FROM)
-            losses.sum().backward()
-            nn.utils.clip_grad_norm_(trained, 1.0)
-            optimiser.step()
-            optimiser.zero_grad()
-            with torch.no_grad():
-                torch._foreach_lerp_(averaged, trained, max(1 - _AVERAGE_DECAY, 10 / (9 + step)))
-            epochs += batch.words / examples.epoch_words
-            if progress >= reported:
-                reported += 0.1
-                figures = " ".join(f"{loss:.3f}" for loss in losses.tolist())
-                note(f"{elapsed:.0f} s, step {step}, epoch {epochs:.2f}, losses {figures}")
+    for batch in examples.batches(recipe.batch_pieces, recipe.seed, device):
+        elapsed = time.monotonic() - start
+        progress = max(epochs / recipe.epochs, elapsed / max(deadline - start, 1e-9))
+        if progress >= 1:
+            break
+        step += 1
+        rate = min(progress / _WARM_UP, step / 100, 1, (1 - progress) / _COOL_DOWN)
+        for group in optimiser.param_groups:
+            group["lr"] = recipe.learning_rate * group["speed"] * rate
+        ramp = min(1, (progress - _GUESSES_FROM) / (_GUESSES_FULL - _GUESSES_FROM))
+        trust = recipe.consistency * ramp
+        guesses = average.guess(batch) if trust > 0 else None
+        losses = student(batch, guesses, trust, crf=progress > _CRF_FROM)
+        losses.sum().backward()
+        nn.utils.clip_grad_norm_(trained, 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        with torch.no_grad():
+            torch._foreach_lerp_(averaged, trained, max(1 - _AVERAGE_DECAY, 10 / (9 + step)))
+        epochs += batch.words / examples.epoch_words
+        if progress >= reported:
+            reported += 0.1
+            figures = " ".join(f"{loss:.3f}" for loss in losses.tolist())
+            note(f"{elapsed:.0f} s, step {step}, epoch {epochs:.2f}, losses {figures}")
     return step, epochs
 
 

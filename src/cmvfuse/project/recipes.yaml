@@ -35,7 +35,13 @@ fast:
 best:
   parse_amr.backend: direct
   network.encoder: FacebookAI/roberta-large
+  network.reads: sentence
   network.max_length: 128
-  train.epochs: 4
-  train.batch_size: 32
-  train.learning_rate: 0.000015
+  network.adapter_rank: 16
+  train.epochs: 5
+  train.adapter_learning_rate: 0.0003
+  train.frozen_layers: 8
+  train.average_epochs: 2
+  datasets:
+    twitter: {train.epochs: 3}
+    mams: {train.epochs: 4}
