@@ -14,6 +14,13 @@ table2:
         network.fusion: concat
   - {recipe: paper, datasets: [twitter], seeds: 1, changes: *watched, variants: *with_and_without}
 
+causes:  # Why `paper` falls short.
+  - recipe: paper
+    datasets: [rest14]
+    seeds: 3
+    changes: *watched
+    variants: {without-kg-loss: {train.losses.kg: 0.0}}
+
 published:  # Needs the parses that docs/accuracy.md names, in runs/project/data/published/.
   - recipe: paper
     datasets: [rest14]

@@ -26,8 +26,8 @@ _CPU_SENTENCES = 800
 
 
 class Bench:
-    def __init__(self, random_weights: Path | None, cuda_graphs: bool) -> None:
-        self.random_weights, self.cuda_graphs = random_weights, cuda_graphs
+    def __init__(self, random_weights: Path | None) -> None:
+        self.random_weights = random_weights
         self.figures: dict[str, Any] = {"hardware": describe(best_device())}
         self.train, self.dev, self.test = (self.split("paper", s) for s in ("train", "dev", "test"))
 
@@ -45,7 +45,6 @@ class Bench:
     def model(self, recipe: str, **changes: Any) -> Any:
         cell = Cell(recipe, "rest14")
         changes["network.encoder"] = self.encoder(cell.settings().network.encoder)
-        changes["train.cuda_graphs"] = self.cuda_graphs
         settings: Settings = Cell(recipe, "rest14", changes=changes).settings()
         return ours.untrained(settings, cell.shards)
 
@@ -117,7 +116,6 @@ def main(
     random_weights: Annotated[
         bool, typer.Option(help="Use encoders of the real shape, from their config files alone.")
     ] = False,
-    cuda_graphs: bool = True,
 ) -> None:
     for cell in (Cell("paper", "rest14"), Cell("fast", "rest14")):
         if not cell.shards.exists():
@@ -125,7 +123,7 @@ def main(
 
             build_shards(cell)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(_random_encoders(Path(folder)) if random_weights else None, cuda_graphs)
+        bench = Bench(_random_encoders(Path(folder)) if random_weights else None)
         on_gpu = ["whole_run"] if best_device().type == "cuda" else []
         for job in jobs or ["training", "prediction", *on_gpu]:
             getattr(bench, job)()

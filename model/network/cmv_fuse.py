@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from cmvfuse.hardware import without_cudnn_attention
 from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.network.dropout import Dropout
 from cmvfuse.model.network.encoder import WordEncoder
@@ -76,7 +77,8 @@ class CmvFuse(nn.Module):
         self.tagger = nn.Linear(wide, 3) if settings.extract_aspects else None
 
     def forward(self, batch: Batch) -> Output:
-        return self.fuse(self.encoder(batch), batch)
+        with without_cudnn_attention():
+            return self.fuse(self.encoder(batch), batch)
 
     def fuse(self, encoded: Tensor, batch: Batch, *, without: str | None = None) -> Output:
         """Everything after the encoder. `without` names a view to strip of its edges or vectors."""

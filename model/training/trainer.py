@@ -19,7 +19,7 @@ from cmvfuse.model.network.dropout import set_dropout
 from cmvfuse.model.training.checkpoint import Checkpoint, Progress
 from cmvfuse.model.training.lessons import Lessons
 from cmvfuse.model.training.objective import TERMS, Objective
-from cmvfuse.model.training.step import GraphStepper, Stepper
+from cmvfuse.model.training.step import RECORDABLE, GraphStepper, Stepper
 from cmvfuse.model.training.trainable import trainable
 from cmvfuse.progress import note, progress_bar
 from cmvfuse.settings.training import TrainSettings
@@ -42,7 +42,10 @@ class Trainer:
         device, network = accelerator.device, model.network
         self.bf16 = {"bf16": True, "fp32": False, "auto": has_fast_bf16(device)}[settings.precision]
         self.graphs = (
-            settings.cuda_graphs and device.type == "cuda" and accelerator.num_processes == 1
+            settings.cuda_graphs
+            and device.type == "cuda"
+            and accelerator.num_processes == 1
+            and network.encoder.pretrained.config.model_type in RECORDABLE
         )
         self.lessons = Lessons(
             corpus,

@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager, nullcontext
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 
 def best_device() -> torch.device:
@@ -19,6 +20,13 @@ def has_fast_bf16(device: torch.device) -> bool:
 def fp32_on_cpu(tensor: torch.Tensor) -> AbstractContextManager:
     """Suspend autocast on a CPU, where small bf16 products take longer to compile than run."""
     return torch.autocast("cpu", enabled=False) if tensor.is_cpu else nullcontext()
+
+
+def without_cudnn_attention() -> AbstractContextManager:
+    """cuDNN compiles its attention for every new shape, which takes longer than a small run."""
+    return sdpa_kernel(
+        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    )
 
 
 def describe(device: torch.device) -> str:

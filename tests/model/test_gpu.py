@@ -34,6 +34,12 @@ def test_cuda_graphs_train_what_plain_steps_do(tmp_path, tiny_encoder, changes):
     torch.testing.assert_close(replayed, plain, atol=5e-4, rtol=0)
 
 
+@pytest.mark.parametrize("kind", step.RECORDABLE[1:])
+def test_each_recordable_encoder_replays_rightly(tmp_path, kind):
+    encoder = tiny.save_encoder(tmp_path / "encoder", kind)
+    test_cuda_graphs_train_what_plain_steps_do(tmp_path, encoder, {})
+
+
 def test_a_replayed_step_never_waits_for_the_device(tmp_path, tiny_encoder, monkeypatch):
     call, checked = step.GraphStepper.__call__, []
 

@@ -76,5 +76,5 @@ class TrainSettings(Section):
     random_graphs: bool = False
     watch_test: bool = False
     precision: Literal["auto", "fp32", "bf16"] = "auto"
-    cuda_graphs: bool = False
+    cuda_graphs: bool = True
     store: Literal["whole", "adapter"] = "whole"
