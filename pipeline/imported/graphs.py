@@ -8,36 +8,22 @@ import penman
 from penman.tree import Node
 
 from cmvfuse.errors import InputError
-from cmvfuse.pipeline.corpora.lines import read_lines
+from cmvfuse.pipeline.corpora.amr import HOW_TO_WRITE, read_trees
 from cmvfuse.pipeline.imported.spelling import spell
 from cmvfuse.records import Row
 
 _SEVERAL = "multi-sentence"
-_LAST = "end-of-record"
 _ALIGNMENT_MARK = re.compile(r"~(?:[a-z]\.?)?\d+(?:,\d+)*$")
 _STEM_LENGTH = 4
-_FIX = "write each graph in PENMAN, under a line such as `# ::snt The soup was cold.`"
 
 
 def read_penman(path: Path) -> Iterator[Row]:
     """Yield each graph's `words`, and its top node as `amr`."""
-    for number, block in _blocks(path):
-        try:
-            # penman stops without a word at stray text, and then does not reach this last graph.
-            trees = list(penman.iterparse([*block, f"({_LAST})"]))
-            nodes = [_without_marks(tree.node) for tree in trees]
-        except penman.DecodeError as error:
-            line = number + min(error.lineno or 1, len(block)) - 1
-            raise InputError(f"{path}:{line}: {error.message}", _FIX) from None
-        except RecursionError:
-            raise InputError(f"{path}:{number}: the graph is nested too deeply", _FIX) from None
-        if not trees or trees.pop().node != (_LAST, []):
-            raise InputError(f"{path}:{number}: this record has text outside its graph", _FIX)
-        for tree, node in zip(trees, nodes, strict=False):
-            sentence = tree.metadata.get("snt") or tree.metadata.get("tok")
-            if not sentence:
-                raise InputError(f"{path}:{number}: the graph has no ::snt or ::tok", _FIX)
-            yield {"words": sentence.split(), "amr": node}
+    for number, tree in read_trees(path):
+        sentence = tree.metadata.get("snt") or tree.metadata.get("tok")
+        if not sentence:
+            raise InputError(f"{path}:{number}: the graph has no ::snt or ::tok", HOW_TO_WRITE)
+        yield {"words": sentence.split(), "amr": _without_marks(tree.node)}
 
 
 def graph_for(words: Sequence[str], records: Sequence[Row]) -> str:
@@ -51,24 +37,6 @@ def graph_for(words: Sequence[str], records: Sequence[Row]) -> str:
         tree.reset_variables(f"s{number}{{prefix}}{{j}}")
         branches.append((f":snt{number}", tree.node))
     return penman.format(penman.Tree(("m", branches)), indent=None)
-
-
-def _blocks(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each graph's lines, comments included, with the number of the first."""
-    block: list[str] = []
-    first, in_graph = 1, False
-    for number, line in enumerate(read_lines(path), start=1):
-        is_graph = line.strip()[:1] not in ("", "#")
-        if not line.strip() or (in_graph and line.startswith("# ::")):
-            if in_graph:
-                yield first, block
-            block, in_graph = [], False
-        if line.strip():
-            first = first if block else number
-            block.append(line.rstrip())
-        in_graph |= is_graph
-    if in_graph:
-        yield first, block
 
 
 def _without_marks(node: Node) -> Node:

@@ -12,7 +12,7 @@ from cmvfuse.pipeline.ingest.segmentation import text_rows
 from cmvfuse.pipeline.ingest.splitting import assign_splits, text_key
 from cmvfuse.pipeline.readers import read_texts
 from cmvfuse.pipeline.readers.spool import Spool
-from cmvfuse.progress import progress_bar
+from cmvfuse.progress import with_progress
 from cmvfuse.records import Row, Text
 from cmvfuse.settings.ingest import IngestSettings
 
@@ -78,13 +78,11 @@ def _labelled_texts(file: DataFile, tally: Counter[str]) -> Iterator[Text]:
 
 
 def _segment(texts: Spool[Text], source: str, tally: Counter[str]) -> Iterator[Segmented]:
-    with progress_bar(f"ingest {source}", len(texts)) as advance:
-        for text in texts:
-            key, rows = text_key(text.text), text_rows(text, source, tally)
-            tally["texts without words"] += not rows
-            row_keys = [key] if len(rows) == 1 else [text_key(row["sentence"]) for row in rows]
-            yield Segmented(key, rows, row_keys)
-            advance(1)
+    for text in with_progress(f"ingest {source}", texts, len(texts)):
+        key, rows = text_key(text.text), text_rows(text, source, tally)
+        tally["texts without words"] += not rows
+        row_keys = [key] if len(rows) == 1 else [text_key(row["sentence"]) for row in rows]
+        yield Segmented(key, rows, row_keys)
 
 
 def _make_splits(

@@ -1,15 +1,12 @@
 """`cmvfuse explain`."""
 
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
 from cmvfuse.cli import predict, reading
 from cmvfuse.errors import SettingsError
-
-Item = TypeVar("Item")
 
 DRAWN = 200
 
@@ -40,13 +37,15 @@ def explain(
     count, texts = predict.given_texts(file, text, aspects, options, output)
 
     import cmvfuse
-    from cmvfuse.progress import note
+    from cmvfuse.progress import note, with_progress
     from cmvfuse.report.page import write_page
     from cmvfuse.report.reviews import read_reviews
 
     predictor = cmvfuse.load(model, cache=cache)
     summary = write_page(
-        _with_progress(read_reviews(predictor, texts, extract=extract, drawn=draw), count),
+        with_progress(
+            "explain", read_reviews(predictor, texts, extract=extract, drawn=draw), count
+        ),
         output,
         title=file.name if file and file != Path("-") else "Aspects and sentiment",
         model=predictor.model,
@@ -59,12 +58,3 @@ def explain(
             "are drawn. --draw sets how many."
         )
     note(f"Wrote {output}")
-
-
-def _with_progress(items: Iterable[Item], count: int) -> Iterator[Item]:
-    from cmvfuse.progress import progress_bar
-
-    with progress_bar("explain", count) as advance:
-        for item in items:
-            yield item
-            advance(1)
