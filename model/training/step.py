@@ -28,6 +28,9 @@ class Stepper:
         objective.to(self.device)
         if bf16:
             store_frozen_in_bf16(objective)
+        if bf16 and self.device.type == "cpu":
+            # With dropout, torch's own attention falls back to a slow path in fp32.
+            objective.network.encoder.pretrained.set_attn_implementation("eager")
         rates = {
             "encoder": settings.learning_rate,
             "adapter": settings.adapter_learning_rate,
