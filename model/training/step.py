@@ -15,7 +15,7 @@ RECORDABLE = ("bert", "roberta", "xlm-roberta", "distilbert", "electra", "modern
 """The encoder types whose pass never waits for the host, which a CUDA graph cannot record."""
 
 _MAX_GRADIENT_NORM = 1.0
-_CPU_PIECES = 1280
+_CPU_PIECES = 896
 
 
 class Stepper:

@@ -25,6 +25,8 @@ from cmvfuse.progress import note, progress_bar
 from cmvfuse.settings.training import TrainSettings
 
 CHECKPOINT_SECONDS = 45.0
+_SMALL_CHECKPOINT = 40_000_000
+"""In trained weights. A larger one is written that much less often, so its share of time holds."""
 _STEPS_BETWEEN_CLOCK_VOTES = 10
 
 
@@ -90,6 +92,8 @@ class Trainer:
 
     def _run_epochs(self, watch: Callable[[], dict[str, float]]) -> None:
         settings, progress, per_epoch = self.settings, self.progress, len(self.lessons)
+        trained = sum(parameter.numel() for parameter in self.stepper.parameters)
+        self._interval = CHECKPOINT_SECONDS * max(1, trained / _SMALL_CHECKPOINT)
         self._clock = time.monotonic()
         with progress_bar("train", self.steps, progress.step) as advance:
             for epoch in range(len(progress.curves), settings.epochs):
@@ -112,7 +116,7 @@ class Trainer:
         torch.default_generator.manual_seed(int(np.random.SeedSequence(key).generate_state(1)[0]))
 
     def _checkpoint_is_due(self) -> bool:
-        due = time.monotonic() - self._clock >= CHECKPOINT_SECONDS
+        due = time.monotonic() - self._clock >= self._interval
         if self.accelerator.num_processes == 1:
             return due
         if self.progress.step % _STEPS_BETWEEN_CLOCK_VOTES:
