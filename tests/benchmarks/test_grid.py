@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.grid import __main__ as grid
-from benchmarks.grid import ledger, report
+from benchmarks.grid import ledger, report, summaries
 from benchmarks.grid.cells import read_cells
 from benchmarks.grid.shards_only import train_from_shards
 from cmvfuse import layout
@@ -16,7 +16,7 @@ def test_the_interval_is_that_of_paired_differences():
     second = first ^ (random.random(2000) < 0.05)
     differences = first.astype(int) - second
     margin = 1.96 * differences.std() / np.sqrt(2000)
-    gain, low, high = report.paired_interval(first[None], second[None])
+    gain, low, high = summaries.paired_interval(first[None], second[None])
     assert gain == pytest.approx(differences.mean())
     assert (low, high) == pytest.approx((gain - margin, gain + margin), abs=0.001)
 
