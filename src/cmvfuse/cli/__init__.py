@@ -1,5 +1,6 @@
 """The `cmvfuse` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import gc
 import sys
 
 import typer
@@ -25,6 +26,7 @@ app.add_typer(cache.app, name="cache")
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # At Python's 700, collecting is an eighth of the imports' time.
     try:
         app()
     except (CmvfuseError, OSError) as error:
