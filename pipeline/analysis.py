@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cmvfuse import schema
 from cmvfuse.errors import ModelError
+from cmvfuse.heap import release_freed_memory
 from cmvfuse.pipeline.alignment import task as alignment
 from cmvfuse.pipeline.amr import task as amr
 from cmvfuse.pipeline.constituency import task as constituency
@@ -17,6 +18,7 @@ from cmvfuse.pipeline.runner.memory import LoadedTask
 from cmvfuse.progress import note
 from cmvfuse.records import Row, Text
 from cmvfuse.settings import Settings
+from cmvfuse.settings.runner import CHUNK_SENTENCES
 from cmvfuse.shards import Provenance
 
 _VIEW_COLUMNS = [
@@ -54,6 +56,8 @@ class Analyzer:
         for stage in self._stages:
             for row, columns in zip(rows, stage.apply(rows), strict=True):
                 row |= columns
+        if len(rows) > CHUNK_SENTENCES:  # A call for a few sentences must stay quick.
+            release_freed_memory()
         return rows
 
     def report_failures(self) -> None:

@@ -10,6 +10,7 @@ from accelerate import Accelerator
 
 from benchmarks.speed.clock import now
 from cmvfuse import layout
+from cmvfuse.adapters import AdaptedLinear
 from cmvfuse.knowledge_table import KnowledgeTable
 from cmvfuse.model.data.windows import Windows
 from cmvfuse.model.inference import infer
@@ -46,7 +47,7 @@ def useful_flops(model: Model, windows: Windows) -> float:
     """One epoch's products in linear layers, on real pieces and words, forward and back."""
     total = 0.0
     for name, module in model.network.named_modules():
-        if isinstance(module, torch.nn.Linear):
+        if isinstance(module, torch.nn.Linear | AdaptedLinear):
             items = windows.lengths if name.startswith("encoder") else windows.ends - windows.starts
             passes = 3 if module.weight.requires_grad else 2
             total += 2.0 * passes * module.weight.numel() * float(np.sum(items))

@@ -27,6 +27,7 @@ from cmvfuse.settings.training import TrainSettings
 CHECKPOINT_SECONDS = 45.0
 _SMALL_CHECKPOINT = 40_000_000
 """In trained weights. A larger one is written that much less often, so its share of time holds."""
+_SECONDS_BETWEEN_RELEASES = 120  # Taking the memory back costs the next steps some seconds.
 _STEPS_BETWEEN_CLOCK_VOTES = 10
 
 
@@ -94,7 +95,7 @@ class Trainer:
         settings, progress, per_epoch = self.settings, self.progress, len(self.lessons)
         trained = sum(parameter.numel() for parameter in self.stepper.parameters)
         self._interval = CHECKPOINT_SECONDS * max(1, trained / _SMALL_CHECKPOINT)
-        self._clock = time.monotonic()
+        self._clock = self._released = time.monotonic()
         with progress_bar("train", self.steps, progress.step) as advance:
             for epoch in range(len(progress.curves), settings.epochs):
                 self.model.network.train()
@@ -147,7 +148,9 @@ class Trainer:
             for mean, parameter in zip(self.average, self.stepper.parameters, strict=False):
                 mean.lerp_(parameter.detach(), 1 / averaged_so_far)
         scores = watch() if self.accelerator.is_main_process else {}
-        release_freed_memory()
+        if time.monotonic() - self._released >= _SECONDS_BETWEEN_RELEASES:
+            release_freed_memory()
+            self._released = time.monotonic()
         terms = {f"{name}_loss": loss for name, loss in zip(TERMS, losses, strict=True)}
         self.progress.curves.append({"epoch": epoch + 1, **terms, **scores})
         if self.accelerator.is_main_process:
