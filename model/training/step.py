@@ -15,7 +15,10 @@ RECORDABLE = ("bert", "roberta", "xlm-roberta", "distilbert", "electra", "modern
 """The encoder types whose pass never waits for the host, which a CUDA graph cannot record."""
 
 _MAX_GRADIENT_NORM = 1.0
-_CPU_PIECES = 896
+_CPU_PIECES = 1024
+_PART_SHARE = (
+    0.625  # A part is smaller, since the earlier parts' gradients stay in memory beside it.
+)
 
 
 class Stepper:
@@ -80,11 +83,9 @@ class Stepper:
         """A CPU takes a batch of long texts in parts, which bounds its memory."""
         rows, pieces = lesson.batch.pieces.shape
         rows, passes = rows // self.accelerator.num_processes, 1
-        while (
-            self.device.type == "cpu"
-            and rows * pieces > passes * _CPU_PIECES
-            and 2 * passes <= rows
-        ):
+        if self.device.type != "cpu" or rows * pieces <= _CPU_PIECES:
+            return 1
+        while rows * pieces > passes * _CPU_PIECES * _PART_SHARE and 2 * passes <= rows:
             passes *= 2
         return passes
 

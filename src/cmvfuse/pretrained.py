@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from torch import nn
 
 from cmvfuse.errors import ModelError
+from cmvfuse.heap import limit_kernel_cache
 
 Layer = TypeVar("Layer", bound=nn.Module)
 
@@ -17,6 +18,7 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
     """Call `loader.from_pretrained`, asking the network only for what is not yet downloaded."""
     # Or transformers fetches compiled kernels from the hub for a GPU, and runs them.
     os.environ.setdefault("USE_HUB_KERNELS", "NO")
+    limit_kernel_cache()
     from huggingface_hub import try_to_load_from_cache
     from transformers.utils import logging
 
