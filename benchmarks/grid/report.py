@@ -27,7 +27,13 @@ def _paper(runs: Runs) -> str:
     def ours(label: str, variant: str, protocol: str) -> list[str]:
         return [f"{label}, {protocol}", *(runs.scores("paper", variant, d, protocol) for d in sets)]
 
-    names = {"`paper`": "", "Plain BERT": "no-views", "`paper` on published parses": "published"}
+    names = {
+        "`paper`": "",
+        "`paper` on 90% of the training set": "with-dev",
+        "`paper` without the kg loss": "without-kg-loss",
+        "`paper` on published parses": "published",
+        "Plain BERT": "no-views",
+    }
     rows = [
         ours(*name, protocol) for name in names.items() for protocol in ("held-out", "best-on-test")
     ]

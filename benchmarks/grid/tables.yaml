@@ -13,6 +13,7 @@ table2:
         views: {amr: false, dependency: false, constituency: false, semantic: false, knowledge: false}
         network.fusion: concat
   - {recipe: paper, datasets: [twitter], seeds: 1, changes: *watched, variants: *with_and_without}
+  - {recipe: paper, datasets: [rest14], seeds: 1, variants: {with-dev: {train.watch_test: true}}}
 
 causes:  # Why `paper` falls short.
   - recipe: paper

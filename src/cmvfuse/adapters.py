@@ -50,7 +50,7 @@ class _AdaptedProduct(torch.autograd.Function):
         return nn.functional.linear(states, weight, bias).addmm_(narrow, up.T)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         states, weight, down, up, narrow = ctx.saved_tensors
         to_narrow = (gradient @ up).mul_(_SCALE)
         to_states = (gradient @ weight).addmm_(to_narrow, down) if ctx.needs_input_grad[0] else None
