@@ -90,7 +90,7 @@ train:
   random_graphs: false  # A control: each sentence's graphs move onto random words.
   watch_test: false  # Put test scores in the curves, to compare with papers. They choose nothing.
   precision: auto  # bf16 where the hardware does it fast; or fp32, or bf16.
-  cuda_graphs: true  # On one GPU, replay recorded steps, if the encoder is of BERT's family.
+  cuda_graphs: true  # On one GPU, replay recorded steps, if the encoder is a BERT or RoBERTa.
   store: whole  # Or adapter: only what was trained, over the encoder's download.
 
 runner:  # How the parsers run. It changes no output, so it reruns nothing.

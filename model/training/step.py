@@ -11,8 +11,8 @@ from cmvfuse.model.training.objective import TERMS, Lesson, Objective
 from cmvfuse.model.training.trainable import parameter_groups
 from cmvfuse.settings.training import TrainSettings
 
-RECORDABLE = ("bert", "roberta", "xlm-roberta", "distilbert", "electra", "modernbert")
-"""The encoder types whose pass never waits for the host, which a CUDA graph cannot record."""
+RECORDABLE = ("bert", "roberta")
+"""The encoder types that were seen never to wait for the host, which a graph cannot record."""
 
 _MAX_GRADIENT_NORM = 1.0
 _CPU_PIECES = 1024
