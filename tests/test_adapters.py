@@ -30,6 +30,7 @@ def test_results_and_gradients_are_pefts(bf16, tolerance):
         for index in (0, 2)
         for mine, other in (("lora_down", "lora_A"), ("lora_up", "lora_B"))
     ]
+    pairs.append((ours[0].bias.requires_grad_(), theirs[0].base_layer.bias.requires_grad_()))
     for mine, other in pairs:
         other.data.copy_(mine)
     states, answers = torch.randn(2, 5, 6, requires_grad=True), []

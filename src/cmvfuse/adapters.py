@@ -14,7 +14,7 @@ _DOWN, _UP = ".lora_down", ".lora_up"
 
 
 class AdaptedLinear(nn.Module):
-    """x (W + 2 up down)^T + b, where only `down` and `up` learn.
+    """x (W + 2 up down)^T + b, where W never learns.
 
     PEFT's layer gives the same, but passes over its wide output three more times each way.
     """
@@ -54,7 +54,8 @@ class _AdaptedProduct(torch.autograd.Function):
         states, weight, down, up, narrow = ctx.saved_tensors
         to_narrow = (gradient @ up).mul_(_SCALE)
         to_states = (gradient @ weight).addmm_(to_narrow, down) if ctx.needs_input_grad[0] else None
-        return to_states, None, None, to_narrow.T @ states, gradient.T @ narrow
+        to_bias = gradient.sum(dim=0) if ctx.needs_input_grad[2] else None
+        return to_states, None, to_bias, to_narrow.T @ states, gradient.T @ narrow
 
 
 def add_adapters(model: nn.Module, rank: int, *, skip: tuple[str, ...] = ("lm_head",)) -> None:
