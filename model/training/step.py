@@ -16,9 +16,8 @@ RECORDABLE = ("bert", "roberta")
 
 _MAX_GRADIENT_NORM = 1.0
 _CPU_PIECES = 1024
-_PART_SHARE = (
-    0.625  # A part is smaller, since the earlier parts' gradients stay in memory beside it.
-)
+# A part is smaller, since the earlier parts' gradients stay in memory beside it.
+_PART_SHARE = 0.625
 
 
 class Stepper:
