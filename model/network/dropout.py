@@ -23,5 +23,5 @@ class Dropout(nn.Dropout):
 
 def set_dropout(network: nn.Module, share: float) -> None:
     """Give every dropout layer, the encoder's too, this share and the cheap draws."""
-    for kind in (nn.Dropout, Dropout):
+    for kind in (Dropout, nn.Dropout):  # In this order, no layer is replaced twice.
         replace_layers(network, kind, lambda _: Dropout(share))

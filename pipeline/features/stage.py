@@ -7,7 +7,7 @@ import pyarrow as pa
 from cmvfuse import layout, schema
 from cmvfuse.files import replacing_folder
 from cmvfuse.pipeline.features.adjacency import feature_row
-from cmvfuse.progress import progress_bar
+from cmvfuse.progress import with_progress
 from cmvfuse.settings import Settings
 from cmvfuse.shards import list_shards, read_joined, write_shard
 
@@ -22,10 +22,9 @@ _INPUTS = (
 
 def run(settings: Settings) -> None:
     shards = list_shards(layout.SENTENCES)
-    with replacing_folder(layout.FEATURES) as out, progress_bar("shards", len(shards)) as advance:
+    with replacing_folder(layout.FEATURES) as out:
         shutil.copytree(layout.KNOWLEDGE_TABLE, out / layout.TABLE_COPY)
-        for shard in shards:
+        for shard in with_progress("shards", shards, len(shards)):
             joined, provenance = read_joined(_INPUTS, shard)
             rows = [feature_row(row) for row in joined.to_pylist()]
             write_shard(out / shard, pa.Table.from_pylist(rows, schema.FEATURES), provenance)
-            advance(1)
