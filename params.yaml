@@ -74,6 +74,7 @@ train:
   weight_decay: 0.01
   dropout: 0.1
   edge_dropout: 0.0  # The share of dependency and AMR edges hidden at each step.
+  joined_share: 0.0  # With `reads: sentence`, the share of sentences read in pairs: "…, but …".
   frozen_layers: 0  # The encoder's lowest layers, which then do not learn.
   average_epochs: 1  # The model is the mean of the weights after each of the last few epochs.
   losses:

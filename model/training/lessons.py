@@ -1,8 +1,8 @@
 """Which windows each training step sees. The seed and the epoch decide it, so a run can resume."""
 
-import bisect
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,34 +13,42 @@ from cmvfuse import roles
 from cmvfuse.errors import InputError
 from cmvfuse.model.data.batch import Batch, Shape, fitting_shape, make_batch
 from cmvfuse.model.data.corpus import Corpus, offsets_of
-from cmvfuse.model.data.pieces import Piecer
-from cmvfuse.model.data.windows import Windows
+from cmvfuse.model.data.windows import Windows, place_windows
+from cmvfuse.model.model import Model
+from cmvfuse.model.training.joining import Joiner
 from cmvfuse.model.training.objective import Lesson
 from cmvfuse.settings.training import TrainSettings
 
 _BATCHES_SORTED_TOGETHER = 50
 # A CPU compiles kernels for each shape and keeps only so many; a GPU records a graph for each.
-_SIZES = (*range(8, 32, 4), *range(32, 64, 8), *range(64, 128, 16), *range(128, 513, 32))
+_PIECE_SIZES = (*range(6, 32, 2), *range(32, 64, 4), *range(64, 128, 8), *range(128, 513, 32))
+_WORD_SIZES = (*range(8, 32, 4), *range(32, 64, 8), *range(64, 128, 16), *range(128, 513, 32))
 _GRAPH_SIZES = (16, 32, 48, 64, 128, 256, 512)
+
+
+class _Material(NamedTuple):
+    corpus: Corpus
+    windows: Windows
+    sources: np.ndarray
 
 
 class Lessons:
     def __init__(
         self,
+        model: Model,
         corpus: Corpus,
-        windows: Windows,
-        piecer: Piecer,
         settings: TrainSettings,
         *,
-        tagging: bool,
         processes: int = 1,
         few_shapes: bool = False,
     ) -> None:
         """With `few_shapes`, batches take more padding and fewer shapes, for CUDA graphs."""
-        self.corpus, self.piecer, self.settings = corpus, piecer, settings
-        self.few_shapes = few_shapes
+        self.model, self.corpus, self.settings = model, corpus, settings
         self.rows = -(-settings.batch_size // processes) * processes
+        self._few_shapes = few_shapes
+        self._sizes = np.minimum(_GRAPH_SIZES if few_shapes else _PIECE_SIZES, model.piecer.limit)
 
+        windows = place_windows(corpus, model.piecer, model.network.settings)
         sides = pa.array(list(settings.side_sources), pa.string())
         sentences = np.searchsorted(corpus.sentence_offsets, windows.core_starts, "right") - 1
         places = pc.index_in(corpus.table["source"], value_set=sides).fill_null(-1).to_numpy()
@@ -50,6 +58,7 @@ class Lessons:
         if not counts.any():
             raise InputError("no training aspect has a polarity", "add a column of labels.")
         # A text without aspects teaches only the tagger, which side sources do not teach.
+        tagging = model.network.tagger is not None
         useful = np.flatnonzero((counts > 0) | (tagging & (sources == 0)))
         if settings.max_examples is not None:
             drawn = np.random.default_rng(settings.seed).permutation(useful)
@@ -62,45 +71,58 @@ class Lessons:
         for source, share in enumerate([1, *settings.side_sources.values()]):
             members = np.flatnonzero(self.sources == source)
             self._draws.append((members, math.ceil(share * len(members))))
-        self._most_aspects = fitting_shape(self.windows, 1, piecer.limit).aspects
+        candidates = np.flatnonzero((counts[useful] > 0) & (self.sources == 0))
+        self._joiner = Joiner(model, corpus, self.windows, candidates, settings.joined_share)
+        most_aspects = fitting_shape(self.windows, 1, model.piecer.limit).aspects
+        self._most_aspects = most_aspects * (2 if self._joiner.pairs else 1)
 
     def __len__(self) -> int:
         """Steps per epoch."""
-        return math.ceil(sum(count for _, count in self._draws) / self.settings.batch_size)
+        pairs, size = self._joiner.pairs, self.settings.batch_size
+        alone = sum(count for _, count in self._draws) - 2 * pairs
+        return math.ceil(alone / size) + math.ceil(pairs / size)
 
     def epoch(self, number: int, *, skip: int = 0) -> Iterator[Lesson]:
         """Batches of like lengths, in a random order, with a fresh share of each side source."""
-        random, size = np.random.default_rng([self.settings.seed, number]), self.settings.batch_size
+        random = np.random.default_rng([self.settings.seed, number])
         drawn = [random.permutation(members)[:count] for members, count in self._draws]
-        order = random.permutation(np.concatenate(drawn))
-        pools = np.arange(len(order)) // (size * _BATCHES_SORTED_TOGETHER)
-        order = order[np.lexsort((self.windows.lengths[order], pools))]
-        for index in random.permutation(len(self))[skip:]:
-            chosen = order[index * size : (index + 1) * size]
-            yield self._lesson(chosen, np.random.default_rng([self.settings.seed, number, index]))
+        alone, batches = random.permutation(np.concatenate(drawn)), []
+        if self._joiner.pairs:
+            used, corpus, windows = self._joiner.draw(random)
+            alone = alone[~np.isin(alone, used)]
+            joined = _Material(corpus, windows, np.zeros(len(windows), np.int64))
+            batches += self._batches(joined, random.permutation(len(windows)))
+        batches += self._batches(_Material(self.corpus, self.windows, self.sources), alone)
+        for index in random.permutation(len(batches))[skip:]:
+            own_random = np.random.default_rng([self.settings.seed, number, index])
+            yield self._lesson(*batches[index], own_random)
 
-    def _lesson(self, chosen: np.ndarray, random: np.random.Generator) -> Lesson:
+    def _batches(
+        self, material: _Material, order: np.ndarray
+    ) -> list[tuple[_Material, np.ndarray]]:
+        windows, size = material.windows[order], self.settings.batch_size
+        pools = np.arange(len(order)) // (size * _BATCHES_SORTED_TOGETHER)
+        steps = np.searchsorted(self._sizes, windows.lengths)
+        # The longest first, so that the rows which only fill the last batch are short.
+        order = order[np.lexsort((windows.starts - windows.ends, -steps, pools))]
+        return [(material, order[start : start + size]) for start in range(0, len(order), size)]
+
+    def _lesson(
+        self, material: _Material, chosen: np.ndarray, random: np.random.Generator
+    ) -> Lesson:
         rows = np.resize(chosen, self.rows)
-        windows, sources = self.windows[rows], self.sources[rows]
-        batch = make_batch(self.corpus, windows, self.piecer, self._shape(windows))
+        windows, sources = material.windows[rows], material.sources[rows]
+        batch = make_batch(material.corpus, windows, self.model.piecer, self._shape(windows))
         if self.settings.edge_dropout:
             batch = _drop_edges(batch, self.settings.edge_dropout, random)
         return Lesson(batch, torch.arange(self.rows) < len(chosen), torch.from_numpy(sources))
 
     def _shape(self, windows: Windows) -> Shape:
-        pieces, words, aspects = fitting_shape(windows, 1, self.piecer.limit)
-        if self.few_shapes:
-            pieces = words = _next_size(_GRAPH_SIZES, pieces)
-            aspects = self._most_aspects
-        pieces, words = (
-            min(_next_size(_SIZES, pieces), self.piecer.limit),
-            _next_size(_SIZES, words),
-        )
-        return Shape(pieces, words, aspects)
-
-
-def _next_size(sizes: Sequence[int], least: int) -> int:
-    return sizes[bisect.bisect_left(sizes, least)]
+        least = fitting_shape(windows, 1, self.model.piecer.limit)
+        pieces = int(self._sizes[np.searchsorted(self._sizes, least.pieces)])
+        if self._few_shapes:
+            return Shape(pieces, pieces, self._most_aspects)
+        return Shape(pieces, _WORD_SIZES[np.searchsorted(_WORD_SIZES, least.words)], least.aspects)
 
 
 def _drop_edges(batch: Batch, share: float, random: np.random.Generator) -> Batch:

@@ -11,9 +11,8 @@ from torch import Tensor
 
 from cmvfuse.errors import SettingsError
 from cmvfuse.hardware import has_fast_bf16
-from cmvfuse.heap import release_freed_memory
+from cmvfuse.heap import release_freed_memory, reuse_freed_memory
 from cmvfuse.model.data.corpus import Corpus
-from cmvfuse.model.data.windows import place_windows
 from cmvfuse.model.model import Model
 from cmvfuse.model.network.dropout import set_dropout
 from cmvfuse.model.training.checkpoint import Checkpoint, Progress
@@ -51,13 +50,7 @@ class Trainer:
             and network.encoder.pretrained.config.model_type in RECORDABLE
         )
         self.lessons = Lessons(
-            corpus,
-            place_windows(corpus, model.piecer, network.settings),
-            model.piecer,
-            settings,
-            tagging=network.tagger is not None,
-            processes=accelerator.num_processes,
-            few_shapes=self.graphs,
+            model, corpus, settings, processes=accelerator.num_processes, few_shapes=self.graphs
         )
         self.steps = settings.epochs * len(self.lessons)
 
@@ -69,6 +62,7 @@ class Trainer:
             checkpoints: the folder for the checkpoint.
             run: names the settings and the data.
         """
+        reuse_freed_memory()
         network, settings, frame = self.model.network, self.settings, self.model.piecer.frame
         special = np.array(frame.before + frame.between + frame.after, dtype=np.int32)
         with trainable(

@@ -100,7 +100,10 @@ def test_a_seed_repeats_and_test_labels_choose_nothing(tmp_path, tiny_encoder):
 
 @pytest.mark.parametrize(
     ("after", "changes"),
-    [(9, {"train__edge_dropout": 0.2}), (4, TAGGING | {"network__adapter_rank": 2})],
+    [
+        (9, {"train__edge_dropout": 0.2}),
+        (4, TAGGING | {"network__adapter_rank": 2, "train__joined_share": 0.5}),
+    ],
 )
 def test_a_resumed_run_equals_an_unbroken_one(
     tmp_path, tiny_encoder, monkeypatch, capsys, after, changes

@@ -68,6 +68,7 @@ class TrainSettings(Section):
     weight_decay: float = Field(0.01, ge=0)
     dropout: float = Field(0.1, ge=0, lt=1)
     edge_dropout: float = Field(0.0, ge=0, lt=1)
+    joined_share: float = Field(0.0, ge=0, le=1)
     frozen_layers: int = Field(0, ge=0)
     average_epochs: int = Field(1, ge=1)
     losses: LossSettings = LossSettings()
