@@ -45,3 +45,12 @@ def test_the_reading_options():
         "aspects": aspects,
         "shop": "Rome",
     }
+
+
+def test_the_input_is_never_overwritten(tmp_path):
+    content = "text,aspect,polarity\nhot tea,tea,conflict\n"
+    (path := tmp_path / "a.csv").write_text(content)
+    (link := tmp_path / "b.csv").symlink_to(path)
+    done = run("convert", path, "-o", link)
+    assert (done.returncode, path.read_text()) == (2, content)
+    assert b"is the input" in done.stderr

@@ -18,5 +18,6 @@ def convert(
     from cmvfuse.pipeline.writers import line_of, write_lines
 
     options = reading.read_options(encoding, columns, labels, skip_invalid, format, sheet)
+    reading.protect_input(file, output)
     _, texts = checked_texts(file, options)
     write_lines(map(line_of, texts), output)

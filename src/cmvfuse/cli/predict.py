@@ -76,8 +76,7 @@ def given_texts(
         raise InputError("--aspect belongs to --text", "put a file's aspects in an aspect column.")
     if file is None and sys.stdin.isatty():
         raise InputError("there is no text", "name a file, pass --text, or pipe reviews in.")
-    if file and output and file.resolve() == output.resolve():
-        raise InputError(f"{output} is the input, which would be lost", "name another output.")
+    reading.protect_input(file, output)
     return checked_texts(file or Path("-"), options)
 
 

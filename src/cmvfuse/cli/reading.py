@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cmvfuse.errors import SettingsError
+from cmvfuse.errors import InputError, SettingsError
 
 if TYPE_CHECKING:
     from cmvfuse.pipeline.readers import ReadOptions
@@ -75,6 +75,11 @@ def read_options(
         pretokenized=pretokenized,
         ignore_labels=ignore_labels,
     )
+
+
+def protect_input(file: Path | None, output: Path | None) -> None:
+    if file and output and file.exists() and output.exists() and file.samefile(output):
+        raise InputError(f"{output} is the input, which would be lost", "name another output.")
 
 
 def _pairs(values: list[str] | None, example: str) -> dict[str, str]:
