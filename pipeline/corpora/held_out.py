@@ -33,7 +33,7 @@ def sentence_key(sentence: str) -> str:
     return re.sub(r"[\W_]+", "", unescape(sentence).casefold())
 
 
-def test_sentence_filter(mirror: Path) -> Callable[[str], bool]:
+def held_out_filter(mirror: Path) -> Callable[[str], bool]:
     """A function that is True for a sentence of a benchmark's test set, EWT test or MCTB review."""
     for name in (*_XML, *_ARTS, *_PUBLISHED, _TWITTER, EWT_TEST, MCTB_REVIEW):
         if not (mirror / name).is_file():
@@ -43,9 +43,6 @@ def test_sentence_filter(mirror: Path) -> Callable[[str], bool]:
             )
     keys = set(map(sentence_key, _test_sentences(mirror)))
     return lambda sentence: sentence_key(sentence) in keys
-
-
-test_sentence_filter.__test__ = False  # type: ignore[attr-defined]  # pytest goes by the name.
 
 
 def _test_sentences(mirror: Path) -> Iterator[str]:

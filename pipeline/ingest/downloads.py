@@ -1,6 +1,5 @@
 """A benchmark's files: from its pinned addresses or a local mirror, checked by hash."""
 
-import hashlib
 import http.client
 import os
 import shutil
@@ -10,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from cmvfuse.errors import InputError
-from cmvfuse.files import local_cache, replacing
+from cmvfuse.files import local_cache, replacing, sha256_of
 from cmvfuse.progress import note
 
 DOWNLOADS = "downloads.json"
@@ -46,7 +45,7 @@ def obtain(download: Download) -> Path:
         _verify(path, download, path)
         return path
     path = local_cache() / "datasets" / download.sha256[:16] / download.mirror.name
-    if not path.is_file() or _sha256(path) != download.sha256:
+    if not path.is_file() or sha256_of(path) != download.sha256:
         with replacing(path) as partial:
             _fetch(download, partial)
             _verify(partial, download, download.url)
@@ -68,13 +67,8 @@ def _fetch(download: Download, path: Path) -> None:
         ) from None
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _verify(path: Path, download: Download, origin: object) -> None:
-    if (found := _sha256(path)) != download.sha256:
+    if (found := sha256_of(path)) != download.sha256:
         raise InputError(
             f"{origin} is not the pinned file: its SHA-256 is {found}, not {download.sha256}",
             f"fetch it again from {download.url}",

@@ -1,12 +1,11 @@
 """The `ingest` stage."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from cmvfuse import layout, schema, shards
 from cmvfuse.errors import InputError, SettingsError
-from cmvfuse.files import digest_path, digest_values, write_json
+from cmvfuse.files import digest_path, digest_values, replacing_folder, write_json
 from cmvfuse.pipeline.ingest.corpus import Corpus, load_dataset
 from cmvfuse.pipeline.ingest.datasets import DataFile, find_files
 from cmvfuse.progress import note
@@ -27,23 +26,19 @@ def run(settings: Settings) -> None:
     }
     provenance = {"ingest": {"identity": digest_values(digests, used), "settings": used}}
 
-    # The folder appears whole: a killed run leaves no split that merely looks finished.
-    partial = layout.SENTENCES.with_name(f".{layout.SENTENCES.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
     figures = {}
-    for split in corpus.splits:
-        counts = figures[split] = dict.fromkeys(_COUNTS, 0)
-        rows = _counted(corpus.rows(split), counts)
-        shards.write_split(partial, split, rows, schema.SENTENCES, provenance)
-        counts["shared_sentences_dropped"] = corpus.dropped[split]
-        if not any(counts[polarity] for polarity in POLARITIES):
-            shutil.rmtree(partial, ignore_errors=True)
-            raise InputError(
-                f"every labelled sentence of the {split} split is also in a split that is scored",
-                "add texts that differ from each other.",
-            )
-    shutil.rmtree(layout.SENTENCES, ignore_errors=True)
-    partial.rename(layout.SENTENCES)
+    with replacing_folder(layout.SENTENCES) as out:
+        for split in corpus.splits:
+            counts = figures[split] = dict.fromkeys(_COUNTS, 0)
+            rows = _counted(corpus.rows(split), counts)
+            shards.write_split(out, split, rows, schema.SENTENCES, provenance)
+            counts["shared_sentences_dropped"] = corpus.dropped[split]
+            if not any(counts[polarity] for polarity in POLARITIES):
+                raise InputError(
+                    f"every labelled sentence of the {split} split is also in a split that is "
+                    "scored",
+                    "add texts that differ from each other.",
+                )
 
     report = {"splits": figures, "datasets": {name: data.report for name, data in datasets.items()}}
     write_json(layout.REPORTS / "ingest.json", report)

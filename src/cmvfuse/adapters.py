@@ -75,7 +75,7 @@ def store_frozen_in_bf16(model: nn.Module) -> None:
         if isinstance(module, nn.Linear | AdaptedLinear) and not module.weight.requires_grad:
             module.weight.data = module.weight.data.bfloat16()
     for parameter in model.parameters():  # One weight left in the file keeps all of it in memory.
-        if not parameter.requires_grad and parameter.dtype != torch.bfloat16:
+        if parameter.is_cpu and not parameter.requires_grad and parameter.dtype != torch.bfloat16:
             parameter.data = parameter.data.clone()
 
 

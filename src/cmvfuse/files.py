@@ -52,11 +52,15 @@ def digest_values(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def digest_path(path: Path) -> str:
     """A short hash of a file's bytes, or of a folder's names and bytes, less notes and bytecode."""
     if path.is_file():
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        return sha256_of(path)[:16]
     return digest_values(
         {
             child.name: digest_path(child)

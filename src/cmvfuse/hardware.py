@@ -1,6 +1,7 @@
 """What this machine's processor does fast."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -22,11 +23,11 @@ def fp32_on_cpu(tensor: torch.Tensor) -> AbstractContextManager:
     return torch.autocast("cpu", enabled=False) if tensor.is_cpu else nullcontext()
 
 
-def without_cudnn_attention() -> AbstractContextManager:
+@contextmanager
+def without_cudnn_attention() -> Iterator[None]:
     """cuDNN compiles its attention for every new shape, which takes longer than a small run."""
-    return sdpa_kernel(
-        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-    )
+    with sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
+        yield
 
 
 def describe(device: torch.device) -> str:

@@ -9,7 +9,7 @@ from penman.models.noop import model as as_written
 
 from cmvfuse.pipeline.alignment.graph import Graph, from_tree
 from cmvfuse.pipeline.corpora.amr import leamr_gold_ids, read_graphs
-from cmvfuse.pipeline.corpora.held_out import sentence_key, test_sentence_filter
+from cmvfuse.pipeline.corpora.held_out import held_out_filter, sentence_key
 from cmvfuse.pipeline.ingest.words import word_spans
 
 LITTLE_PRINCE = "amr_little_prince/amr-bank-struct-v3.0.txt"
@@ -48,6 +48,6 @@ def training_examples(mirror: Path) -> list[Example]:
     for name in _UNTOKENISED:
         examples += read_examples(mirror / name, tokenised=False)
     gold = {sentence_key(" ".join(e.words)) for name, e in examples if name in gold_ids}
-    is_test = test_sentence_filter(mirror)
+    is_test = held_out_filter(mirror)
     distinct = {sentence_key(" ".join(example.words)): example for _, example in examples}
     return [e for key, e in distinct.items() if key and key not in gold and not is_test(key)]

@@ -10,7 +10,7 @@ import penman
 from cmvfuse.pipeline.amr.amrlib_notation import serialise
 from cmvfuse.pipeline.amr.source_text import t5_text, to_ascii
 from cmvfuse.pipeline.corpora.amr import leamr_gold_ids, read_graphs
-from cmvfuse.pipeline.corpora.held_out import sentence_key, test_sentence_filter
+from cmvfuse.pipeline.corpora.held_out import held_out_filter, sentence_key
 from cmvfuse.pipeline.rebuild.amr.assemble import assemble
 from cmvfuse.pipeline.rebuild.amr.lexicon import Lexicon
 from cmvfuse.pipeline.rebuild.amr.pairs import TRAIN, Pair
@@ -73,7 +73,7 @@ def teaching_pairs(mirror: Path, seed: int) -> dict[str, list[Pair]]:
 
 
 def _held_out_filter(mirror: Path, prince: dict[str, list[penman.Graph]]) -> Callable[[str], bool]:
-    is_test, gold_ids = test_sentence_filter(mirror), leamr_gold_ids(mirror)
+    is_test, gold_ids = held_out_filter(mirror), leamr_gold_ids(mirror)
     aligned = [graph for graph in prince["train"] if graph.metadata["id"] in gold_ids]
     sentences = [graph.metadata["snt"] for graph in (*prince["dev"], *prince["test"], *aligned)]
     sentences += [" ".join(review.words) for review in read_reviews(mirror / REVIEWS_DEV, "")]

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from cmvfuse.adapters import add_adapters, store_frozen_in_bf16
-from cmvfuse.hardware import best_device, has_fast_bf16
+from cmvfuse.hardware import best_device, has_fast_bf16, without_cudnn_attention
 from cmvfuse.pipeline.amr.adapter import load_base, save_adapter, sentinel_ids
 from cmvfuse.pipeline.amr.shorthand import abbreviate, commonest_pieces
 from cmvfuse.pipeline.rebuild.amr.pairs import TRAIN, Pair, read_pairs
@@ -158,10 +158,10 @@ def _steps(examples: Examples, recipe: Recipe, start: float) -> Iterator[tuple[f
             yield done, batch
 
 
+@without_cudnn_attention()
 def train(data: Path, out: Path, recipe: Recipe, start: float) -> None:
     """Train until `recipe.max_seconds` after `start` at most, and write the parser's folder."""
     torch.manual_seed(recipe.seed)
-    torch.backends.cuda.enable_cudnn_sdp(False)  # It would compile anew for every batch shape.
     device, splits = best_device(), read_pairs(data)
     model, tokenizer = load_base(recipe.base)
     pieces = commonest_pieces(graph for _, graph in splits[TRAIN])

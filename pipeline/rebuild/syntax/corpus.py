@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from cmvfuse.files import replacing
 from cmvfuse.pipeline.corpora.brackets import read_trees
 from cmvfuse.pipeline.corpora.conllu import read_conllu
-from cmvfuse.pipeline.corpora.held_out import sentence_key, test_sentence_filter
+from cmvfuse.pipeline.corpora.held_out import held_out_filter, sentence_key
 from cmvfuse.pipeline.corpora.lines import read_lines
 from cmvfuse.pipeline.corpora.published import read_published
 from cmvfuse.pipeline.ingest.words import word_spans
@@ -50,7 +50,7 @@ def build_corpus(mirror: Path) -> Corpus:
         "reviews": reviews,
         "raw_reviews": _raw_reviews(mirror, {_key(row) for row in reviews}),
     }
-    is_test = test_sentence_filter(mirror)
+    is_test = held_out_filter(mirror)
     in_dev = {_key(row) for rows in dev.values() for row in rows}
     return dev | {
         source: [row for row in rows if not is_test(_key(row)) and _key(row) not in in_dev]

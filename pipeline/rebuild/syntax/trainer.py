@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from cmvfuse.files import write_json
-from cmvfuse.hardware import best_device
+from cmvfuse.hardware import best_device, without_cudnn_attention
 from cmvfuse.pipeline.amr.direct import EdgeScorer
 from cmvfuse.pipeline.rebuild.syntax.batches import Examples
 from cmvfuse.pipeline.rebuild.syntax.corpus import Corpus
@@ -50,11 +50,11 @@ def train_parser(corpus: Corpus, recipe: Recipe, out: Path, deadline: float) -> 
     return scores
 
 
+@without_cudnn_attention()
 def _fit(
     student: Learner, average: Learner, examples: Examples, deadline: float
 ) -> tuple[int, float]:
     recipe, device = student.recipe, student.encoder.shapes.device
-    torch.backends.cuda.enable_cudnn_sdp(False)  # It would compile anew for every batch shape.
     torch.backends.cuda.matmul.allow_tf32 = True
     trained, averaged = _trainable(student), _trainable(average)
     adapter = _trainable(student.encoder)

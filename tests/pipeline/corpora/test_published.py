@@ -77,7 +77,7 @@ def test_the_two_published_amr_parsers_agree_as_is_known(mirror):
 
 
 def test_test_sentences_are_known_however_they_are_spaced(mirror):
-    is_test = held_out.test_sentence_filter(mirror)
+    is_test = held_out.held_out_filter(mirror)
     for name, expected in (("test", True), ("train", False)):
         rows = read_published(mirror / f"parses_emgf/Laptops/{name}_new.json.gz")
         found = [is_test("".join(row["words"]).upper()) for row in rows]
@@ -86,4 +86,4 @@ def test_test_sentences_are_known_however_they_are_spaced(mirror):
 
 def test_an_incomplete_mirror_is_refused(tmp_path):
     with pytest.raises(InputError, match="cannot be kept out of training"):
-        held_out.test_sentence_filter(tmp_path)
+        held_out.held_out_filter(tmp_path)

@@ -8,7 +8,7 @@ from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
 from cmvfuse.pipeline.amr.adapter import load_adapter
 from cmvfuse.pipeline.amr.folders import adapter_card
 from cmvfuse.pipeline.corpora.amr import leamr_gold_ids
-from cmvfuse.pipeline.corpora.held_out import sentence_key, test_sentence_filter
+from cmvfuse.pipeline.corpora.held_out import held_out_filter, sentence_key
 from cmvfuse.pipeline.rebuild.amr import train as training
 from cmvfuse.pipeline.rebuild.amr.assemble import assemble
 from cmvfuse.pipeline.rebuild.amr.lexicon import Lexicon
@@ -135,4 +135,4 @@ def test_nothing_held_out_is_taught(mirror):
     held_out = {sentence_key(graph.metadata["snt"]) for graph in (*aligned, *prince["test"])}
     assert len(aligned) == 73
     assert not taught & held_out
-    assert not list(filter(test_sentence_filter(mirror), taught))
+    assert not list(filter(held_out_filter(mirror), taught))

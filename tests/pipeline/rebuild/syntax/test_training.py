@@ -108,7 +108,7 @@ def test_bracket_scores_equal_supars():
 
 @pytest.mark.slow
 def test_no_test_or_validation_sentence_is_trained_on(mirror):
-    corpus, is_test = build_corpus(mirror), held_out.test_sentence_filter(mirror)
+    corpus, is_test = build_corpus(mirror), held_out.held_out_filter(mirror)
     train, dev = set(), set()
     for source, rows in corpus.items():
         (dev if source.startswith("dev_") else train).update(" ".join(r["words"]) for r in rows)
