@@ -10,6 +10,7 @@ from benchmarks.grid.summaries import Runs, mean
 PAGES = (Path("docs/accuracy.md"), Path("src/cmvfuse/bundled/sentiment/README.md"))
 
 _BENCHMARKS = {"rest14": "Rest14", "laptop14": "Laptop14", "twitter": "Twitter", "mams": "MAMS"}
+_VARIANTS = {"": "", "unjoined": " without joined sentences", "no-views": " without views"}
 
 
 def markdown(
@@ -51,13 +52,12 @@ def _paper(runs: Runs) -> str:
 
 def _recipes(runs: Runs) -> str:
     rows = []
-    for recipe in ("quick", "fast", "best"):
-        for label, variant in ((f"`{recipe}`", ""), (f"`{recipe}` without views", "no-views")):
-            if recipe != "quick" or not variant:
-                rows.append([label, *(runs.scores(recipe, variant, d) for d in _BENCHMARKS)])
-        if recipe != "quick":
-            gains = (runs.gain(recipe, "", "no-views", d) for d in _BENCHMARKS)
-            rows.append([f"`{recipe}`: what the views add", *gains])
+    for recipe in ("fast", "best"):
+        for variant, label in _VARIANTS.items():
+            scores = (runs.scores(recipe, variant, d) for d in _BENCHMARKS)
+            rows.append([f"`{recipe}`{label}", *scores])
+        gains = (runs.gain(recipe, "", "no-views", d) for d in _BENCHMARKS)
+        rows.append([f"`{recipe}`: what the views add", *gains])
     records = ["Records without an LLM, mostly best-on-test", "90.33", "86.21", "79.76", "86.08"]
     return markdown(["Held-out", *_BENCHMARKS.values()], rows, [records])
 
@@ -84,10 +84,10 @@ def _ablation(variants: dict[str, str], over: str) -> Callable[[Runs], str]:
 def _structure(runs: Runs) -> str:
     sets, rows = ("rest14", "laptop14"), []
     for recipe in ("paper", "fast", "best"):
-        for label, variant in ((f"`{recipe}`", ""), (f"`{recipe}` without views", "no-views")):
+        for variant, label in _VARIANTS.items():
             arts = [mean(runs.of(recipe, variant, f"{d}-arts"), "robustness") for d in sets]
             implicit = [mean(runs.of(recipe, variant, f"{d}-implicit"), "accuracy") for d in sets]
-            rows.append([label, *arts, *implicit])
+            rows.append([f"`{recipe}`{label}", *arts, *implicit])
         gains = [
             runs.gain(recipe, "", "no-views", f"{d}-{s}")
             for s in ("arts", "implicit")

@@ -44,6 +44,7 @@ fast:  # One model answers for Rest14 and Laptop14.
 
 best:
   - {recipe: best, datasets: [rest14], seeds: 2, changes: *pooled, variants: *with_and_without}
+  - {recipe: best, datasets: [rest14], seeds: 1, changes: *pooled, variants: {unjoined: {train.joined_share: 0.0}}}
   - {recipe: best, datasets: [twitter], seeds: 2, changes: *whole}
   - {recipe: best, datasets: [mams], seeds: 1, changes: *whole}
 

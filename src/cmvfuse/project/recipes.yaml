@@ -40,8 +40,9 @@ best:
   network.adapter_rank: 16
   train.epochs: 5
   train.adapter_learning_rate: 0.0003
+  train.joined_share: 0.5
   train.frozen_layers: 8
   train.average_epochs: 2
   datasets:
-    twitter: {train.epochs: 3}
-    mams: {train.epochs: 4}
+    twitter: {train.epochs: 3, train.joined_share: 0.0}  # Tweets are not clauses.
+    mams: {train.epochs: 4, train.joined_share: 0.0}  # Each sentence has opposed aspects already.
