@@ -3,6 +3,8 @@
 import importlib.util
 import json
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +15,7 @@ import typer
 import cmvfuse
 from benchmarks.grid.cells import Cell
 from benchmarks.speed import ours, stock
-from benchmarks.speed.clock import peak_flops, seconds, warm_seconds
+from benchmarks.speed.clock import median_seconds, peak_flops, seconds, warm_seconds
 from cmvfuse.hardware import best_device, describe
 from cmvfuse.model.data.splits import open_split
 from cmvfuse.model.inference import ready_to_predict
@@ -21,6 +23,7 @@ from cmvfuse.model.judgements import judge
 from cmvfuse.progress import note
 from cmvfuse.settings import Settings
 
+_BASELINES = {"stock": False, "stock, sorted by length": True}
 _CPU_SENTENCES = 800
 """A CPU trains on this many sentences, drawn at random; a GPU on all of them."""
 
@@ -59,10 +62,10 @@ class Bench:
     def training(self) -> None:
         pairs, peak = stock.pairs_of(self.train), peak_flops()
         self.figures["peak_tflops"] = round(peak / 1e12, 2)
-        for who, sort in (("stock", False), ("stock, sorted by length", True)):
+        for who, sort in _BASELINES.items():
             baseline = stock.Stock(self.encoder(stock.ENCODER), sort=sort)
             self.record(
-                "training", who, len(pairs), warm_seconds(lambda b=baseline: b.train_epoch(pairs))
+                "training", who, len(pairs), warm_seconds(partial(baseline.train_epoch, pairs))
             )
         for recipe in ("paper", "fast"):
             model = self.model(recipe, **{"train.epochs": 3 if best_device().type == "cuda" else 2})
@@ -72,28 +75,24 @@ class Bench:
             self.record("training", recipe, trainer.lessons.aspects, taken, share_of_peak=share)
 
     def prediction(self) -> None:
-        pairs = stock.pairs_of(self.test)
-        for who, sort in (("stock", False), ("stock, sorted by length", True)):
-            baseline = stock.Stock(self.encoder(stock.ENCODER), sort=sort)
-            self.record(
-                "prediction", who, len(pairs), warm_seconds(lambda b=baseline: b.predict(pairs))
-            )
-        model, table = ready_to_predict(self.model("fast")), self.split("fast", "test")
-        taken = warm_seconds(lambda: judge(model, table, extract=False))
-        self.record("prediction", "fast, from shards", len(pairs), taken)
+        pairs, table = stock.pairs_of(self.test), self.split("fast", "test")
+        jobs: dict[str, Callable[[], object]] = {
+            who: partial(stock.Stock(self.encoder(stock.ENCODER), sort=sort).predict, pairs)
+            for who, sort in _BASELINES.items()
+        }
+        model = ready_to_predict(self.model("fast"))
+        jobs["fast, from shards"] = partial(judge, model, table, extract=False)
         if importlib.util.find_spec("supar") and not self.random_weights:
-            self.raw_text(pairs)
-
-    def raw_text(self, pairs: list[stock.Pair]) -> None:
-        terms: dict[str, list[str]] = {}
-        for sentence, term, _ in pairs:
-            terms.setdefault(sentence, []).append(term)
-        predictor = cmvfuse.load()  # Keeps no cache, so the second run parses everything again.
-        taken = warm_seconds(lambda: predictor.predict(list(terms), list(terms.values())))
-        self.record("prediction", "ready model, from raw text", len(pairs), taken)
-        singles = [seconds(lambda text=text: predictor.predict(text)) for text in list(terms)[:100]]
-        median, slow = np.percentile(singles, [50, 95]) * 1000
-        self.figures["one_sentence_ms"] = {"median": round(median), "95th percentile": round(slow)}
+            terms: dict[str, list[str]] = {}
+            for sentence, term, _ in pairs:
+                terms.setdefault(sentence, []).append(term)
+            predict = cmvfuse.load().predict  # Keeps no cache, so each run parses everything.
+            jobs["ready model, from raw text"] = partial(predict, list(terms), [*terms.values()])
+            singles = [seconds(partial(predict, text)) for text in list(terms)[:100]]
+            median, slow = (round(1000 * taken) for taken in np.percentile(singles, [50, 95]))
+            self.figures["one_sentence_ms"] = {"median": median, "95th percentile": slow}
+        for who, taken in median_seconds(jobs).items():
+            self.record("prediction", who, len(pairs), taken)
 
     def whole_run(self) -> None:
         """The paper's 15 epochs, with the dev and test sets predicted after each, from cold."""
@@ -125,7 +124,8 @@ def main(
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(_random_encoders(Path(folder)) if random_weights else None)
         on_gpu = ["whole_run"] if best_device().type == "cuda" else []
-        for job in jobs or ["training", "prediction", *on_gpu]:
+        # Our trainer tunes the process's heap, so it comes after the others.
+        for job in jobs or ["prediction", "training", *on_gpu]:
             getattr(bench, job)()
     text = json.dumps(bench.figures | {"random_weights": random_weights}, indent=2)
     print(text)

@@ -1,5 +1,6 @@
 """Timing, and the machine's own limit."""
 
+import statistics
 import time
 from collections.abc import Callable
 
@@ -24,6 +25,12 @@ def warm_seconds(work: Callable[[], object]) -> float:
     """The second run: the first builds kernels for each shape."""
     work()
     return seconds(work)
+
+
+def median_seconds(jobs: dict[str, Callable[[], object]], rounds: int = 3) -> dict[str, float]:
+    """After a first run each, the jobs take turns, so that a machine's drift hits all alike."""
+    taken = [[seconds(work) for work in jobs.values()] for _ in range(1 + rounds)][1:]
+    return dict(zip(jobs, map(statistics.median, zip(*taken, strict=True)), strict=True))
 
 
 def peak_flops() -> float:
