@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cmvfuse.hardware import best_device, has_fast_bf16
+from cmvfuse.hardware import best_device
 from cmvfuse.model.data.batch import CONTINUES, OUTSIDE, Batch, fitting_shape, make_batch
 from cmvfuse.model.data.corpus import Corpus, ranges
 from cmvfuse.model.data.windows import Windows, place_windows
 from cmvfuse.model.model import Model
 from cmvfuse.model.network.cmv_fuse import Output
 from cmvfuse.model.network.encoder import mean_over
-from cmvfuse.prepacking import prepack
+from cmvfuse.prepacking import can_pack, prepack
 from cmvfuse.records import POLARITIES
 
 _PIECES_PER_BATCH = {"cpu": 1024, "cuda": 16384}
@@ -47,7 +47,7 @@ def ready_to_predict(model: Model, device: str | torch.device | None = None) -> 
     """
     model.network.to(device or best_device()).eval()
     allowed = model.settings.train.precision != "fp32"
-    if allowed and model.device.type == "cpu" and has_fast_bf16(model.device):
+    if allowed and can_pack(model.device):
         for parameter in model.network.encoder.parameters():  # Buffers of positions stay exact.
             parameter.data = parameter.data.bfloat16()
         prepack(model.network.encoder)

@@ -3,7 +3,13 @@ import pytest
 import torch
 from torch import nn
 
-from cmvfuse.adapters import add_adapters, load_trained, merged_tensors, trained_tensors
+from cmvfuse.adapters import (
+    add_adapters,
+    load_trained,
+    merged_tensors,
+    store_frozen_in_bf16,
+    trained_tensors,
+)
 
 
 def plain():
@@ -20,8 +26,10 @@ def adapted(**options):
     return model
 
 
-@pytest.mark.parametrize(("bf16", "tolerance"), [(False, 1e-5), (True, 0.1)])
-def test_results_and_gradients_are_pefts(bf16, tolerance):
+@pytest.mark.parametrize(
+    ("bf16", "stored", "tolerance"), [(False, False, 1e-5), (True, False, 0.1), (True, True, 0.1)]
+)
+def test_results_and_gradients_are_pefts(bf16, stored, tolerance):
     ours, theirs = adapted(), plain()
     config = peft.LoraConfig(r=3, lora_alpha=6, target_modules=["0", "2"])
     peft.inject_adapter_in_model(config, theirs)
@@ -33,6 +41,8 @@ def test_results_and_gradients_are_pefts(bf16, tolerance):
     pairs.append((ours[0].bias.requires_grad_(), theirs[0].base_layer.bias.requires_grad_()))
     for mine, other in pairs:
         other.data.copy_(mine)
+    if stored:
+        store_frozen_in_bf16(ours)
     states, answers = torch.randn(2, 5, 6, requires_grad=True), []
     for model, parameters in zip((ours, theirs), zip(*pairs, strict=True), strict=True):
         with torch.autocast("cpu", torch.bfloat16, bf16):

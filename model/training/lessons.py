@@ -94,8 +94,9 @@ class Lessons:
             batches += self._batches(joined, random.permutation(len(windows)))
         batches += self._batches(_Material(self.corpus, self.windows, self.sources), alone)
         for index in random.permutation(len(batches))[skip:]:
+            material, chosen = batches[index]
             own_random = np.random.default_rng([self.settings.seed, number, index])
-            yield self._lesson(*batches[index], own_random)
+            yield self._lesson(material, chosen, own_random)
 
     def _batches(
         self, material: _Material, order: np.ndarray

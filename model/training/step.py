@@ -28,7 +28,7 @@ class Stepper:
     ) -> None:
         self.accelerator, self.device, self.bf16 = accelerator, accelerator.device, bf16
         objective.to(self.device)
-        if bf16:
+        if bf16 and (objective.network.settings.adapter_rank or settings.frozen_layers):
             store_frozen_in_bf16(objective)
         if bf16 and self.device.type == "cpu":
             # With dropout, torch's own attention falls back to a slow path in fp32.

@@ -9,11 +9,11 @@ from safetensors.torch import load_file, save
 from cmvfuse.adapters import load_trained, trained_tensors
 from cmvfuse.errors import ModelError, check_format_version
 from cmvfuse.files import read_json, replacing, write_json
-from cmvfuse.hardware import best_device, has_fast_bf16
+from cmvfuse.hardware import best_device
 from cmvfuse.pipeline.syntax.encoder import WordEncoder
 from cmvfuse.pipeline.syntax.parser import WordParser
 from cmvfuse.pipeline.syntax.scorer import PairScorer
-from cmvfuse.prepacking import prepack
+from cmvfuse.prepacking import can_pack, prepack
 
 FORMAT_VERSION = 1
 
@@ -63,7 +63,7 @@ def load_parser(folder: Path, scorer: type[PairScorer]) -> WordParser:
     }
     load_trained(parser, tensors)
     device = best_device()
-    if device.type == "cpu" and has_fast_bf16(device):  # A GPU gains nothing, at this size.
+    if can_pack(device):  # A GPU gains nothing, at this size.
         parser.bfloat16()
         parser.scorer.pair.float()  # Decoders add these scores up, and bf16 would leave ties.
         prepack(encoder.transformer)

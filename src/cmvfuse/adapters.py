@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from cmvfuse.prepacking import can_pack, linear, packed
 from cmvfuse.pretrained import replace_layers
 
 _SCALE = 2
@@ -25,14 +26,18 @@ class AdaptedLinear(nn.Module):
         self.lora_down = nn.Parameter(self.weight.new_empty(rank, layer.in_features))
         self.lora_up = nn.Parameter(self.weight.new_zeros(layer.out_features, rank))
         nn.init.kaiming_uniform_(self.lora_down, a=math.sqrt(5))
+        self.packed: tuple[Tensor, Tensor] | None = None
+        """W and its transpose, for the two directions."""
 
     def forward(self, states: Tensor) -> Tensor:
         device = states.device.type
         autocast = torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device)
         dtype = torch.get_autocast_dtype(device) if autocast else states.dtype
-        tensors = states.flatten(0, -2), self.weight, self.bias, self.lora_down, self.lora_up
+        tensors = states.flatten(0, -2), self.bias, self.lora_down, self.lora_up
         cast = (None if tensor is None else tensor.to(dtype) for tensor in tensors)
-        return _AdaptedProduct.apply(*cast).unflatten(0, states.shape[:-1])
+        weight = self.weight.to(dtype)
+        frozen = self.packed if self.packed and dtype == torch.bfloat16 else (weight, weight.T)
+        return _AdaptedProduct.apply(*cast, frozen).unflatten(0, states.shape[:-1])
 
     def merged_weight(self) -> Tensor:
         return self.weight.float().addmm(self.lora_up, self.lora_down, alpha=_SCALE).detach()
@@ -43,19 +48,26 @@ class _AdaptedProduct(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, states: Tensor, weight: Tensor, bias: Tensor | None, down: Tensor, up: Tensor
+        ctx: Any,
+        states: Tensor,
+        bias: Tensor | None,
+        down: Tensor,
+        up: Tensor,
+        frozen: tuple[Tensor, Tensor],
     ) -> Tensor:
+        weight, ctx.transposed = frozen
         narrow = (states @ down.T).mul_(_SCALE)
-        ctx.save_for_backward(states, weight, down, up, narrow)
-        return nn.functional.linear(states, weight, bias).addmm_(narrow, up.T)
+        ctx.save_for_backward(states, down, up, narrow)
+        return linear(states, weight, bias).addmm_(narrow, up.T)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        states, weight, down, up, narrow = ctx.saved_tensors
-        to_narrow = (gradient @ up).mul_(_SCALE)
-        to_states = (gradient @ weight).addmm_(to_narrow, down) if ctx.needs_input_grad[0] else None
-        to_bias = gradient.sum(dim=0) if ctx.needs_input_grad[2] else None
-        return to_states, None, to_bias, to_narrow.T @ states, gradient.T @ narrow
+        states, down, up, narrow = ctx.saved_tensors
+        to_narrow, to_states = (gradient @ up).mul_(_SCALE), None
+        if ctx.needs_input_grad[0]:
+            to_states = linear(gradient, ctx.transposed).addmm_(to_narrow, down)
+        to_bias = gradient.sum(dim=0) if ctx.needs_input_grad[1] else None
+        return to_states, to_bias, to_narrow.T @ states, gradient.T @ narrow, None
 
 
 def add_adapters(model: nn.Module, rank: int, *, skip: tuple[str, ...] = ("lm_head",)) -> None:
@@ -70,13 +82,16 @@ def add_adapters(model: nn.Module, rank: int, *, skip: tuple[str, ...] = ("lm_he
 
 
 def store_frozen_in_bf16(model: nn.Module) -> None:
-    """For training under bf16 autocast, which would convert these weights again at every step."""
-    for module in model.modules():
-        if isinstance(module, nn.Linear | AdaptedLinear) and not module.weight.requires_grad:
-            module.weight.data = module.weight.data.bfloat16()
-    for parameter in model.parameters():  # One weight left in the file keeps all of it in memory.
-        if parameter.is_cpu and not parameter.requires_grad and parameter.dtype != torch.bfloat16:
-            parameter.data = parameter.data.clone()
+    """For training under bf16 autocast, once `model` is on its device.
+
+    Autocast would convert these weights at every step, and on a CPU the states between them too.
+    """
+    for parameter in model.parameters():
+        if not parameter.requires_grad:
+            parameter.data = parameter.data.bfloat16()
+    for layer in model.modules():
+        if isinstance(layer, AdaptedLinear) and can_pack(layer.weight.device):
+            layer.packed = packed(layer.weight), packed(layer.weight.T)
 
 
 def trained_tensors(model: nn.Module) -> dict[str, Tensor]:

@@ -214,6 +214,23 @@ def test_an_adapter_predicts_as_the_whole_model_does(tmp_path, tiny_encoder):
     torch.testing.assert_close(whole, adapter, atol=1e-3, rtol=0)
 
 
+@pytest.mark.parametrize(("rank", "frozen"), [(0, 0), (0, 1), (2, 0), (2, 1)])
+def test_bf16_gives_the_gradients_of_fp32(tmp_path, tiny_encoder, monkeypatch, rank, frozen):
+    changes = {"network__adapter_rank": rank, "train__frozen_layers": frozen, "train__dropout": 0.0}
+    gradients = []
+
+    def record(optimizer):
+        groups = optimizer.param_groups
+        gradients.append([torch.cat([p.grad.flatten() for p in g["params"]]) for g in groups])
+
+    monkeypatch.setattr(torch.optim.AdamW, "step", record)
+    for precision in ("fp32", "bf16"):
+        one_step = {"train__epochs": 1, "train__batch_size": 128, "train__precision": precision}
+        trained(tmp_path / precision, tiny_encoder, **changes, **one_step)
+    for exact, rounded in zip(*gradients, strict=True):
+        assert 0 < (exact - rounded).norm() < exact.norm() / 10
+
+
 def test_a_model_folder_needs_nothing_beside_it(tmp_path):
     trained(tmp_path / "project", tiny.save_encoder(tmp_path / "encoder"))
     rows = tiny.random_sentences([5, 9])
