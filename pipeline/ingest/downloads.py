@@ -1,21 +1,16 @@
 """A benchmark's files: from its pinned addresses or a local mirror, checked by hash."""
 
-import http.client
 import os
-import shutil
-import urllib.request
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from cmvfuse.errors import InputError
+from cmvfuse.fetching import FETCH_ERRORS, fetch
 from cmvfuse.files import local_cache, replacing, sha256_of
-from cmvfuse.progress import note
 
 DOWNLOADS = "downloads.json"
 MIRROR = "CMVFUSE_DATA_MIRROR"
-
-_TIMEOUT_SECONDS = 30
 
 
 class Download(BaseModel):
@@ -53,14 +48,9 @@ def obtain(download: Download) -> Path:
 
 
 def _fetch(download: Download, path: Path) -> None:
-    note(f"downloading {download.url}")
     try:
-        with (
-            urllib.request.urlopen(download.url, timeout=_TIMEOUT_SECONDS) as response,
-            path.open("wb") as file,
-        ):
-            shutil.copyfileobj(response, file)
-    except (OSError, http.client.HTTPException) as error:
+        fetch(download.url, path)
+    except FETCH_ERRORS as error:
         raise InputError(
             f"{download.url} could not be downloaded: {error}",
             f"check the network, or set {MIRROR} to a folder that holds {download.mirror}.",

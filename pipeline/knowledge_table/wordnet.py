@@ -2,8 +2,9 @@
 
 import importlib.util
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from cmvfuse.errors import InputError, ModelError
 from cmvfuse.pipeline.corpora.lines import read_lines
@@ -19,6 +20,14 @@ _PART_OF_SENSE_KEY = dict(zip("12345", "nvara", strict=True))
 # WordNet writes these links from both ends, and the trainer reads every triple both ways itself.
 _INVERSES = frozenset(("~", "~i", "%m", "%s", "%p", "-c", "-r", "-u"))
 _SYMMETRIC = {"!": "antonym", "&": "similar", "+": "derived", "=": "attribute", "$": "verb group"}
+
+
+class Synset(NamedTuple):
+    name: str
+    category: str
+    lemmas: list[str]
+    pointers: list[tuple[str, str, str]]
+    """A symbol, a synset, and the two lemmas' numbers in hex: `0000` joins the whole synsets."""
 
 
 def default_wordnet() -> Path:
@@ -37,6 +46,11 @@ def is_wordnet(folder: Path) -> bool:
     return (folder / "data.noun").is_file()
 
 
+def read_synsets(folder: Path) -> Iterator[Synset]:
+    for name, part in _PARTS.items():
+        yield from _read(folder / f"data.{name}", partial(_synset, part))
+
+
 def read_graph(folder: Path) -> Graph:
     """Every synset, the pointers between them, and the categories of nouns and verbs.
 
@@ -44,16 +58,15 @@ def read_graph(folder: Path) -> Graph:
     """
     synsets = []
     triples: dict[Triple, None] = {}
-    for name, part in _PARTS.items():
-        for offset, category, pointers in _read(folder / f"data.{name}", _synset):
-            synsets.append(synset := part + offset)
-            if part in "nv":
-                triples[synset, "category", category] = None
-            for symbol, target in pointers:
-                if symbol in _SYMMETRIC:
-                    triples[min(synset, target), _SYMMETRIC[symbol], max(synset, target)] = None
-                elif symbol not in _INVERSES:
-                    triples[synset, symbol, target] = None
+    for synset, category, _, pointers in read_synsets(folder):
+        synsets.append(synset)
+        if synset[0] in "nv":
+            triples[synset, "category", category] = None
+        for symbol, target, _ in pointers:
+            if symbol in _SYMMETRIC:
+                triples[min(synset, target), _SYMMETRIC[symbol], max(synset, target)] = None
+            elif symbol not in _INVERSES:
+                triples[synset, symbol, target] = None
     return Graph.of(triples, also=synsets)
 
 
@@ -91,14 +104,14 @@ def _read(path: Path, parse: Callable[[str], _Record]) -> Iterator[_Record]:
                 ) from None
 
 
-def _synset(line: str) -> tuple[str, str, list[tuple[str, str]]]:
+def _synset(part: str, line: str) -> Synset:
     fields = line.partition("|")[0].split()
     start = 5 + 2 * int(fields[3], 16)
-    pointers = [
-        (fields[at], fields[at + 2].replace("s", "a") + fields[at + 1])  # `s` is an adjective too.
+    pointers = [  # `s` is an adjective too.
+        (fields[at], fields[at + 2].replace("s", "a") + fields[at + 1], fields[at + 3])
         for at in range(start, start + 4 * int(fields[start - 1]), 4)
     ]
-    return fields[0], fields[1], pointers
+    return Synset(part + fields[0], fields[1], fields[4 : start - 1 : 2], pointers)
 
 
 def _index_entry(line: str) -> tuple[str, list[str]]:

@@ -1,12 +1,10 @@
 """SuPar's checkpoints: fetching the released ones, and reading any without running its code."""
 
 import collections
-import http.client
 import pickle
 import re
 import shutil
 import tempfile
-import urllib.request
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,10 +15,9 @@ import torch
 from torch import Tensor
 
 from cmvfuse.errors import ModelError
+from cmvfuse.fetching import FETCH_ERRORS, fetch
 from cmvfuse.files import local_cache, replacing
-from cmvfuse.progress import note
 
-_TIMEOUT_SECONDS = 30
 _FIX = "name a file that SuPar's `Parser.save` wrote, or the zip archive of a released model."
 
 
@@ -86,16 +83,11 @@ def download(url: str) -> Path:
     """A released model's archive, from this user's cache after the first time."""
     path = local_cache() / "supar" / url.rpartition("/")[2]
     if not path.is_file():
-        note(f"downloading {url}")
         try:
             with replacing(path) as partial:
-                with (
-                    urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response,
-                    partial.open("wb") as file,
-                ):
-                    shutil.copyfileobj(response, file)
+                fetch(url, partial)
                 zipfile.ZipFile(partial).close()  # A download that was cut short is no archive.
-        except (OSError, http.client.HTTPException, zipfile.BadZipFile) as error:
+        except (*FETCH_ERRORS, zipfile.BadZipFile) as error:
             raise ModelError(
                 f"{url} could not be downloaded: {error}",
                 "check the network, or fetch it elsewhere and set the stage's `path` to the file.",

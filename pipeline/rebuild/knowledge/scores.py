@@ -12,9 +12,9 @@ from cmvfuse.pipeline.knowledge.task import make_task
 from cmvfuse.pipeline.knowledge_table.build import build_table
 from cmvfuse.pipeline.knowledge_table.distmult import Schedule, train_distmult
 from cmvfuse.pipeline.knowledge_table.graph import Graph
-from cmvfuse.pipeline.knowledge_table.link_prediction import link_scores
 from cmvfuse.pipeline.knowledge_table.triples import read_triples
 from cmvfuse.pipeline.readers.reading import read_texts
+from cmvfuse.pipeline.rebuild.knowledge.link_prediction import link_scores
 from cmvfuse.pipeline.runner.memory import LoadedTask
 from cmvfuse.settings.knowledge import KnowledgeSettings
 

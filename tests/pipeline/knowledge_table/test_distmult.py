@@ -7,7 +7,7 @@ import torch
 
 from cmvfuse.pipeline.knowledge_table.distmult import DistMult, Schedule, gradients, train_distmult
 from cmvfuse.pipeline.knowledge_table.graph import Graph
-from cmvfuse.pipeline.knowledge_table.link_prediction import link_scores
+from cmvfuse.pipeline.rebuild.knowledge.link_prediction import link_scores
 from cmvfuse.pipeline.rebuild.knowledge.scores import LINK_SCHEDULE, wn18rr_scores
 
 CLIQUES = Graph.of(
