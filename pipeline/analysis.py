@@ -81,9 +81,9 @@ def for_new_text(settings: Settings) -> Settings:
     return settings.model_copy(update=changes)
 
 
-def in_chunks(texts: Iterable[Text]) -> Iterator[list[Text]]:
-    """Consecutive texts, in chunks of bounded size."""
-    chunk, size, room = [], 0, _FIRST_CHUNK
+def in_chunks(texts: Iterable[Text], *, early: bool) -> Iterator[list[Text]]:
+    """Consecutive texts, in chunks of bounded size. With `early`, the first is small."""
+    chunk, size, room = [], 0, _FIRST_CHUNK if early else _LARGEST_CHUNK
     for text in texts:
         chunk.append(text)
         size += len(text.text) + 1

@@ -60,7 +60,7 @@ class Predictor:
 
     def stream(self, texts: Iterable[Text], *, extract: bool = True) -> Iterator[Prediction]:
         """Predict chunk by chunk, in flat memory."""
-        for chunk in in_chunks(texts):
+        for chunk in in_chunks(texts, early=False):
             yield from self.predict_chunk(chunk, extract=extract)[0]
 
     def predict_chunk(

@@ -39,7 +39,7 @@ def analyze(
     )  # fmt: skip
     count, texts = checked_texts(file, options)
     with progress_bar("analyze", count) as advance:
-        for chunk in in_chunks(texts):
+        for chunk in in_chunks(texts, early=True):
             write_lines(map(_line, analyzer.analyze(chunk)), None)
             advance(len(chunk))
     analyzer.report_failures()

@@ -89,7 +89,7 @@ def _lines(
 
     bare = 0
     with progress_bar("predict", count) as advance:
-        for chunk in in_chunks(texts):
+        for chunk in in_chunks(texts, early=True):
             predictions, _ = predictor.predict_chunk(chunk, extract=extract)
             for text, prediction in zip(chunk, predictions, strict=True):
                 bare += not prediction.aspects

@@ -38,7 +38,7 @@ def read_reviews(
 ) -> Iterator[Review]:
     """Predict every text, and explain the first `drawn` sentences."""
     number = 0
-    for chunk in in_chunks(texts):
+    for chunk in in_chunks(texts, early=False):
         predictions, rows = predictor.predict_chunk(chunk, extract=extract)
         rows_of: list[list[Row]] = [[] for _ in chunk]
         for row in rows:
