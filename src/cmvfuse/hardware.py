@@ -33,4 +33,4 @@ def without_cudnn_attention() -> Iterator[None]:
 def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    return f"{torch.get_num_threads()} CPU threads ({torch.backends.cpu.get_cpu_capability()})"
+    return f"{torch.get_num_threads()}-thread CPU ({torch.backends.cpu.get_cpu_capability()})"
