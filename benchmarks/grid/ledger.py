@@ -12,6 +12,7 @@ import numpy as np
 from benchmarks.grid.cells import Cell
 from cmvfuse import layout
 from cmvfuse.files import read_json
+from cmvfuse.model.evaluation.scores import right_in_every_variant
 
 RESULTS = Path("results")
 KEY = ("recipe", "variant", "dataset", "seed", "protocol")
@@ -43,7 +44,7 @@ def add_entries(entries: list[Entry], results: Path = RESULTS) -> None:
 
 
 def right_answers(entry: Entry) -> np.ndarray:
-    """Whether each test aspect was right, which a paired comparison needs."""
+    """Whether each test aspect, or ARTS item, was right, which a paired comparison needs."""
     count, packed = entry["right"].split(":")
     return np.unpackbits(np.frombuffer(bytes.fromhex(packed), np.uint8), count=int(count))
 
@@ -111,6 +112,9 @@ def _parser_name(made: dict[str, Any]) -> str:
 
 
 def _pack(predictions: Path) -> str:
-    lines = map(json.loads, predictions.read_text(encoding="utf-8").splitlines())
-    right = [line["label"] == line["polarity"] for line in lines]
+    lines = [json.loads(line) for line in predictions.read_text(encoding="utf-8").splitlines()]
+    right = np.array([line["label"] == line["polarity"] for line in lines])
+    groups = [line["group"] for line in lines]
+    if all(groups):  # An item's variants fail together, so they are no separate evidence.
+        right = right_in_every_variant(groups, right)
     return f"{len(right)}:{np.packbits(right).tobytes().hex()}"

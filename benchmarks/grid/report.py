@@ -93,7 +93,7 @@ def _structure(runs: Runs) -> str:
             for s in ("arts", "implicit")
             for d in sets
         ]
-        rows.append([f"`{recipe}`: what the views add, in accuracy", *gains])
+        rows.append([f"`{recipe}`: what the views add", *gains])
     published = [
         ["BERT as published", "54.8", "50.9", "", ""],
         ["Best published", "66.2", "60.8", "", ""],

@@ -8,7 +8,7 @@ _RESAMPLES = 5000
 
 
 def paired_interval(first: np.ndarray, second: np.ndarray) -> tuple[float, float, float]:
-    """The difference in accuracy, with a 95% bootstrap interval over test aspects and seeds.
+    """The difference in the share right, with a 95% bootstrap interval over test aspects and seeds.
 
     Args:
         first, second: (seeds, aspects), 1 where the answer was right. Both get the same aspects.

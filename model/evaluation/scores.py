@@ -47,7 +47,7 @@ def set_f1(gold: Set[Any], found: Set[Any]) -> float:
     return 2 * len(gold & found) / max(1, len(gold) + len(found))
 
 
-def robustness(groups: Sequence[str], right: np.ndarray) -> float:
-    """The ARTS score: the share of items that are right in every variant."""
-    failed = {group for group, is_right in zip(groups, right, strict=True) if not is_right}
-    return 1 - len(failed) / len(set(groups))
+def right_in_every_variant(groups: Sequence[str], right: np.ndarray) -> np.ndarray:
+    """For each item, in the order of their names. The mean is the ARTS score."""
+    _, items = np.unique(groups, return_inverse=True)
+    return np.bincount(items, weights=np.logical_not(right)) == 0

@@ -11,7 +11,7 @@ import numpy as np
 from cmvfuse import layout
 from cmvfuse.files import replacing, replacing_folder, write_json
 from cmvfuse.model.data.splits import open_split
-from cmvfuse.model.evaluation.scores import polarity_scores, robustness, set_f1
+from cmvfuse.model.evaluation.scores import polarity_scores, right_in_every_variant, set_f1
 from cmvfuse.model.inference import ready_to_predict
 from cmvfuse.model.judgements import Judged, judge
 from cmvfuse.model.model import find_model, load_model, warn_of_other_parsers
@@ -55,7 +55,8 @@ def score(judged: Judged) -> dict[str, Any]:
     scores = polarity_scores(labels, chances) | {"windows_cut": judged.cut}
     groups = [aspect["group"] for aspect in labelled]
     if all(groups):
-        scores["robustness"] = robustness(groups, chances.argmax(axis=1) == labels)
+        right = right_in_every_variant(groups, chances.argmax(axis=1) == labels)
+        scores["robustness"] = float(right.mean())
     if judged.found is not None:
         gold = {(a["text_index"], a["start"], a["end"], a["label"]) for a in labelled}
         found = {(a["text_index"], a["start"], a["end"], a["polarity"]) for a in judged.found}
@@ -65,6 +66,6 @@ def score(judged: Judged) -> dict[str, Any]:
 
 
 def _lines(judged: Judged) -> Iterator[dict[str, Any]]:
-    keys = ("sentence", "term", "start", "end", "label", "polarity", "probabilities")
+    keys = ("group", "sentence", "term", "start", "end", "label", "polarity", "probabilities")
     for aspect in judged.given:
         yield {"id": aspect["text_id"]} | {key: aspect[key] for key in keys}

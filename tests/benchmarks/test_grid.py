@@ -29,6 +29,15 @@ def test_the_docs_tables_are_those_of_the_recorded_runs():
         assert report.with_tables(text, runs) == text
 
 
+def test_each_run_s_answers_add_up_to_its_score():
+    entries = ledger.read_entries(ROOT / ledger.RESULTS)
+    held_out = [entry for entry in entries if entry["protocol"] == "held-out"]
+    shares = [ledger.right_answers(entry).mean() for entry in held_out]
+    scores = [float(entry["robustness"] or entry["accuracy"]) for entry in held_out]
+    assert any(entry["robustness"] for entry in held_out)
+    assert shares == pytest.approx(scores, abs=1e-4)
+
+
 def test_ablations_are_distinct_settings_on_the_same_shards():
     cells = read_cells(["ablations"])
     assert len({cell.settings().model_dump_json() for cell in cells}) == len(cells) == 14 * 3

@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 import torch
 
-from cmvfuse.model.evaluation.scores import calibration_error, polarity_scores, robustness
+from cmvfuse.model.evaluation.scores import (
+    calibration_error,
+    polarity_scores,
+    right_in_every_variant,
+)
 from cmvfuse.model.inference import probabilities
 from cmvfuse.model.training.calibration import fit_temperature
 
@@ -24,4 +28,5 @@ def test_scores_worked_out_by_hand():
     assert list(scores["classes"]) == ["negative", "positive"]
     assert scores["macro_f1"] == pytest.approx((2 / 3 + 1 / 2) / 2)
     assert scores["calibration_error"] == pytest.approx((0.95 - 0.5) / 2 + (0.65 - 0.5) / 2)
-    assert robustness(list("aabbc"), np.array([1, 0, 1, 1, 1])) == pytest.approx(2 / 3)
+    right = right_in_every_variant(list("babca"), np.array([1, 0, 1, 1, 1]))
+    assert right.tolist() == [False, True, True]
