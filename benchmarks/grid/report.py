@@ -40,6 +40,7 @@ def _paper(runs: Runs) -> str:
     ]
     for label, variant, over in (
         ("`paper` less plain BERT", "", "no-views"),
+        ("Without the kg loss, less with it", "without-kg-loss", ""),
         ("Published parses less ours", "published", ""),
     ):
         rows.append([f"{label}, held-out", *(runs.gain("paper", variant, over, d) for d in sets)])
