@@ -17,7 +17,7 @@ from cmvfuse.model.data.corpus import Corpus, build_corpus
 from cmvfuse.model.data.pieces import Piecer
 from cmvfuse.model.data.random_graphs import randomise_graphs
 from cmvfuse.model.network.cmv_fuse import CmvFuse
-from cmvfuse.pretrained import load_pretrained
+from cmvfuse.pretrained import load_config, load_tokenizer, load_transformer
 from cmvfuse.progress import note
 from cmvfuse.records import POLARITIES
 from cmvfuse.settings import Settings, validate_settings
@@ -57,18 +57,18 @@ def new_model(
     settings: Settings, table: KnowledgeTable, provenance: Provenance, *, shape: Path | None = None
 ) -> Model:
     """A pretrained encoder under an untrained network; or, from `shape`'s files, an empty one."""
-    from transformers import AutoConfig, AutoModel, AutoTokenizer
+    from transformers import AutoModel
     from transformers.initialization import no_init_weights
 
     name = str(shape or settings.network.encoder)
     if shape is None:
-        encoder = load_pretrained(AutoModel, name, dtype=torch.float32)
+        encoder = load_transformer(AutoModel, name, dtype=torch.float32)
     else:
         with no_init_weights():
-            encoder = AutoModel.from_config(load_pretrained(AutoConfig, name), dtype=torch.float32)
+            encoder = AutoModel.from_config(load_config(name), dtype=torch.float32)
     return Model(
         network=CmvFuse(encoder, settings.network, settings.views, table.vectors),
-        piecer=Piecer(load_pretrained(AutoTokenizer, name), pair=settings.network.reads == "pair"),
+        piecer=Piecer(load_tokenizer(name), pair=settings.network.reads == "pair"),
         table=table,
         settings=settings,
         provenance=provenance,

@@ -48,3 +48,11 @@ def tiny_project(tmp_path_factory, tiny_encoder):
 @pytest.fixture(scope="session")
 def tiny_trained(tiny_project):
     return tiny_project / "trained"
+
+
+@pytest.fixture
+def hub(tmp_path_factory):
+    from tests.hub_server import serving_hub
+
+    with serving_hub(tmp_path_factory.mktemp("hub_cache")) as server:
+        yield server

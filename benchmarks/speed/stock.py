@@ -6,10 +6,11 @@ from typing import Any
 
 import pyarrow as pa
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForSequenceClassification
 
 from cmvfuse.hardware import best_device, has_fast_bf16
-from cmvfuse.pretrained import load_pretrained
+from cmvfuse.hub import model_folder
+from cmvfuse.pretrained import load_tokenizer
 from cmvfuse.records import POLARITIES
 
 ENCODER = "google-bert/bert-base-uncased"
@@ -31,8 +32,10 @@ class Stock:
 
     def __init__(self, encoder: str, *, sort: bool) -> None:
         self.device, self.sort = best_device(), sort
-        self.tokenizer = load_pretrained(AutoTokenizer, encoder)
-        self.model = load_pretrained(AutoModelForSequenceClassification, encoder, num_labels=3)
+        self.tokenizer = load_tokenizer(encoder)
+        self.model = AutoModelForSequenceClassification.from_pretrained(
+            model_folder(encoder, weights=True), num_labels=3
+        )
         self.model.to(self.device)
         self.optimizer = torch.optim.AdamW(self.model.parameters(), lr=2e-5, fused=True)
         self.random = random.Random(0)

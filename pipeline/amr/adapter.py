@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file, save
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM
 
 from cmvfuse.adapters import load_trained, trained_tensors
 from cmvfuse.files import replacing, write_json
@@ -16,14 +16,14 @@ from cmvfuse.pipeline.amr.folders import (
     adapter_card,
 )
 from cmvfuse.pipeline.amr.shorthand import sentinel
-from cmvfuse.pretrained import load_pretrained
+from cmvfuse.pretrained import load_tokenizer, load_transformer
 
 _EMBEDDINGS, _SENTINELS, _UNWRITTEN = "shared.weight", "sentinels", "unwritten"
 
 
 def load_base(name: str) -> tuple[Any, Any]:
     """The model and its tokenizer."""
-    return load_pretrained(AutoModelForSeq2SeqLM, name), load_pretrained(AutoTokenizer, name)
+    return load_transformer(AutoModelForSeq2SeqLM, name), load_tokenizer(name)
 
 
 def sentinel_ids(tokenizer: Any, pieces: list[str]) -> list[int]:

@@ -7,14 +7,14 @@ from typing import Any
 
 from safetensors import SafetensorError
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-from transformers.utils import cached_file
+from transformers import AutoModelForSeq2SeqLM
 
 from cmvfuse.errors import ModelError
+from cmvfuse.hub import model_folder
 from cmvfuse.pipeline.amr.adapter import load_adapter
 from cmvfuse.pipeline.amr.dialect import Dialect
 from cmvfuse.pipeline.amr.folders import Kind, adapter_card, amrlib_options
-from cmvfuse.pretrained import load_pretrained
+from cmvfuse.pretrained import load_tokenizer, load_transformer
 
 _ARCHITECTURES = ("t5", "bart")
 _ADAPTER_LIMITS = 256, 512
@@ -62,20 +62,13 @@ def _dialect(kind: Kind, model: Any, limits: tuple[int, int], **more: Any) -> Di
 
 
 def _model(source: str) -> Any:
-    model, loading = load_pretrained(
-        AutoModelForSeq2SeqLM,
-        source,
-        dtype="float32",
-        weights_only=True,
-        trust_remote_code=False,
-        output_loading_info=True,
+    model = load_transformer(
+        AutoModelForSeq2SeqLM, source, dtype="float32", weights_only=True, trust_remote_code=False
     )
     if model.config.model_type not in _ARCHITECTURES:
         raise ModelError(
             f"{source} is a {model.config.model_type} model", "use a parser built on T5 or BART."
         )
-    if missing := sorted(set(loading["missing_keys"]) - {"final_logits_bias"}):
-        raise ModelError(f"{source} lacks weights, such as {missing[0]}", "get the model again.")
     return model.eval()
 
 
@@ -91,37 +84,33 @@ def _amrlib(source: str) -> Checkpoint:
     # amrlib's released models hold no tokenizer, and name their base model's.
     named = options.get("tok_name_or_path", options["model_name_or_path"])
     has_own = (Path(source) / "tokenizer.json").is_file()
-    tokenizer = load_pretrained(
-        AutoTokenizer, source if has_own else named, trust_remote_code=False
-    )
+    tokenizer = load_tokenizer(source if has_own else named)
     dialect = _dialect("amrlib", model, (options["max_in_len"], options["max_out_len"]))
     return Checkpoint(model, tokenizer.backend_tokenizer, dialect)
 
 
-class _AmrbartTokenizer:
+def _amrbart_tokenizer(name: str) -> Tokenizer:
     """BART's, with the graph tokens that AMRBART has put at the end of `vocab.json`."""
-
-    @staticmethod
-    def from_pretrained(name: str, **options: Any) -> Tokenizer:
-        files = [cached_file(name, file, **options) for file in ("vocab.json", "merges.txt")]
-        if None in files:
-            raise OSError("vocab.json or merges.txt is missing")
-        tokenizer = Tokenizer(models.BPE.from_file(*files))
-        marks = [mark for mark in _AMRBART_INPUT.split() if mark != "$A"]
-        ids = [(mark, tokenizer.token_to_id(mark)) for mark in marks]
-        if any(number is None for _, number in ids):
-            raise ModelError(
-                f"the vocab.json of {name} lacks AMRBART's graph tokens",
-                "use an AMRBART parser whose name ends in -v2.",
-            )
-        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=True)
-        tokenizer.post_processor = processors.TemplateProcessing(_AMRBART_INPUT, special_tokens=ids)
-        tokenizer.decoder = decoders.ByteLevel()
-        return tokenizer
+    folder = model_folder(name, weights=False)
+    files = [folder / "vocab.json", folder / "merges.txt"]
+    if not all(file.is_file() for file in files):
+        raise ModelError(f"{name} lacks vocab.json or merges.txt", "get the model again.")
+    tokenizer = Tokenizer(models.BPE.from_file(*map(str, files)))
+    marks = [mark for mark in _AMRBART_INPUT.split() if mark != "$A"]
+    ids = [(mark, tokenizer.token_to_id(mark)) for mark in marks]
+    if any(number is None for _, number in ids):
+        raise ModelError(
+            f"the vocab.json of {name} lacks AMRBART's graph tokens",
+            "use an AMRBART parser whose name ends in -v2.",
+        )
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=True)
+    tokenizer.post_processor = processors.TemplateProcessing(_AMRBART_INPUT, special_tokens=ids)
+    tokenizer.decoder = decoders.ByteLevel()
+    return tokenizer
 
 
 def _amrbart(source: str) -> Checkpoint:
-    tokenizer, model = load_pretrained(_AmrbartTokenizer, source), _model(source)
+    tokenizer, model = _amrbart_tokenizer(source), _model(source)
     start_id, end_id = map(tokenizer.token_to_id, ("<AMR>", "</AMR>"))
     limits = _AMRBART_SOURCE_LIMIT, model.config.max_position_embeddings
     dialect = _dialect("amrbart", model, limits, start_id=start_id, end_id=end_id)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from cmvfuse.pipeline.syntax.pieces import SHAPES, PieceBatch
-from cmvfuse.pretrained import load_pretrained
+from cmvfuse.pretrained import load_transformer
 
 
 class WordEncoder(nn.Module):
@@ -15,7 +15,7 @@ class WordEncoder(nn.Module):
 
         super().__init__()
         self.name = name
-        self.transformer = load_pretrained(
+        self.transformer = load_transformer(
             AutoModel, name, add_pooling_layer=False, dtype=torch.float32
         )
         self.width: int = self.transformer.config.hidden_size

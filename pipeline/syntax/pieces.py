@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from cmvfuse.pipeline.corpora.brackets import unescape
-from cmvfuse.pretrained import load_pretrained
+from cmvfuse.pretrained import load_tokenizer
 
 SHAPES = 7
 """What an uncased encoder cannot see: no word, or 3 letter cases by first or later piece."""
@@ -31,9 +31,7 @@ class PieceBatch(NamedTuple):
 
 class WordSplitter:
     def __init__(self, encoder: str) -> None:
-        from transformers import AutoTokenizer
-
-        self.tokenizer = load_pretrained(AutoTokenizer, encoder)
+        self.tokenizer = load_tokenizer(encoder)
         self._backend = self.tokenizer.backend_tokenizer
         self._backend.no_padding()
         self._backend.no_truncation()

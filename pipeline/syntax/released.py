@@ -11,9 +11,10 @@ from torch import Tensor
 
 from cmvfuse.errors import ModelError
 from cmvfuse.hardware import best_device
+from cmvfuse.hub import model_folder
 from cmvfuse.pipeline.syntax.checkpoint import Checkpoint, Field, read_checkpoint
 from cmvfuse.pipeline.syntax.parser import parse_by_length
-from cmvfuse.pretrained import load_pretrained
+from cmvfuse.pretrained import load_tokenizer
 from cmvfuse.records import Row
 
 Decoder = Callable[[Tensor, Tensor, list[int], list[str]], list[Row]]
@@ -32,7 +33,10 @@ class ReleasedParser:
         self._decode, self._labels = decode, checkpoint.labels
         self._device = best_device()
         self._inputs = [_Input(field, checkpoint.options) for field in checkpoint.fields]
-        self._model = model_class(**checkpoint.options | {"device": "cpu"})
+        options = checkpoint.options | {"device": "cpu"}
+        if any(field.vocabulary is None for field in checkpoint.fields):
+            options["bert"] = str(model_folder(options["bert"], weights=True))
+        self._model = model_class(**options)
         self._model.load_pretrained(checkpoint.word_vectors)
         weights = {
             name: value
@@ -77,9 +81,7 @@ class _Input:
         self._field = field
         self._split: Callable[[str], Sequence[str]]
         if field.vocabulary is None:
-            from transformers import AutoTokenizer
-
-            tokenizer = load_pretrained(AutoTokenizer, options["bert"])
+            tokenizer = load_tokenizer(options["bert"])
             self._ids, self._split = tokenizer.get_vocab(), tokenizer.tokenize
             self._pad = tokenizer.pad_token_id
         else:

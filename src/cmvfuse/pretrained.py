@@ -1,41 +1,75 @@
 """Loading Hugging Face models, and changing their layers."""
 
 import os
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from safetensors import SafetensorError
 from torch import nn
 
 from cmvfuse.errors import ModelError
 from cmvfuse.heap import limit_kernel_cache
+from cmvfuse.hub import model_folder
 
 Layer = TypeVar("Layer", bound=nn.Module)
 
+_NEVER_READ = ("pooler.", "final_logits_bias")
+_EMPTY_VOCABULARY = 1
+"""The tokenizer that transformers makes from no files has special tokens, and at most `▁`."""
 
-def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
-    """Call `loader.from_pretrained`, asking the network only for what is not yet downloaded."""
+
+class EmptyTokenizerError(ModelError):
+    """A tokenizer that would read every word as unknown."""
+
+
+def load_transformer(loader: Any, name: str, **options: Any) -> Any:
+    """A model with all its weights. transformers would draw those that are missing at random."""
+    folder = model_folder(name, weights=True)
+    with _loading(name):
+        model, report = loader.from_pretrained(folder, output_loading_info=True, **options)
+    missing = [key for key in report["missing_keys"] if not key.startswith(_NEVER_READ)]
+    if missing:
+        raise ModelError(f"{name} lacks weights, such as {min(missing)}", "get the model again.")
+    return model
+
+
+def load_config(name: str) -> Any:
+    from transformers import AutoConfig
+
+    folder = model_folder(name, weights=False)
+    with _loading(name):
+        return AutoConfig.from_pretrained(folder)
+
+
+def load_tokenizer(name: str) -> Any:
+    from transformers import AutoTokenizer
+
+    folder = model_folder(name, weights=False)
+    with _loading(name):
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    if len(tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys()) <= _EMPTY_VOCABULARY:
+        raise EmptyTokenizerError(
+            f"the tokenizer of {name} has no vocabulary", "get its tokenizer's files again."
+        )
+    return tokenizer
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
     # Or transformers fetches compiled kernels from the hub for a GPU, and runs them.
     os.environ.setdefault("USE_HUB_KERNELS", "NO")
     limit_kernel_cache()
-    from huggingface_hub import try_to_load_from_cache
     from transformers.utils import logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    # Given a name, transformers asks the hub about adapters even with `local_files_only`.
-    with suppress(OSError, ValueError):
-        config = None if Path(name).exists() else try_to_load_from_cache(name, "config.json")
-        if isinstance(config, str):
-            return loader.from_pretrained(Path(config).parent, **options)
     try:
-        return loader.from_pretrained(name, **options)
-    except (OSError, ValueError) as error:
+        yield
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).partition("\n")[0]
         raise ModelError(
-            f"the model {name} cannot be loaded: {str(error).splitlines()[0]}",
-            f"check the name; or run `hf download {name}` where huggingface.co can be reached, "
-            "and copy that cache here.",
+            f"the model {name} cannot be loaded: {cause}", "check that its files are all there."
         ) from error
 
 

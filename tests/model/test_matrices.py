@@ -89,13 +89,11 @@ def test_matrices_follow_their_equations(tiny_encoder, layers):
     "name", ["sentence-transformers/all-MiniLM-L6-v2", "FacebookAI/roberta-base"]
 )
 def test_a_pair_has_the_pieces_that_the_tokenizer_gives(tiny_encoder, name):
-    from transformers import AutoTokenizer
-
     from cmvfuse.model.data.pieces import Piecer
-    from cmvfuse.pretrained import load_pretrained
+    from cmvfuse.pretrained import load_tokenizer
 
     model = tiny.tiny_model(tiny_encoder)
-    tokenizer = load_pretrained(AutoTokenizer, name)
+    tokenizer = load_tokenizer(name)
     model.piecer = Piecer(tokenizer, pair=True)
     rows = tiny.random_sentences([6, 11])
     batch = tiny.whole_batch(model, rows)
