@@ -5,7 +5,7 @@ stages:
     params: [dataset, ingest]
     deps:
       - data/datasets/${dataset}
-      - pipeline/readers
+      - pipeline/ingest/readers
       - pipeline/ingest
     outs: [data/sentences]
     metrics: [reports/ingest.json]
@@ -16,11 +16,11 @@ stages:
     deps:
       - data/sentences
       - ${parse_dependency.path}
-      - pipeline/dependency
+      - pipeline/syntax/dependency
       - pipeline/syntax
       - pipeline/imported
-      - pipeline/corpora
-      - src/cmvfuse/adapters.py
+      - pipeline/imported/corpora
+      - src/cmvfuse/nn/adapters.py
       - src/cmvfuse/bundled/dependency
     outs: [data/dependency]
     metrics: [reports/parse_dependency.json]
@@ -31,11 +31,11 @@ stages:
     deps:
       - data/sentences
       - ${parse_constituency.path}
-      - pipeline/constituency
+      - pipeline/syntax/constituency
       - pipeline/syntax
       - pipeline/imported
-      - pipeline/corpora
-      - src/cmvfuse/adapters.py
+      - pipeline/imported/corpora
+      - src/cmvfuse/nn/adapters.py
       - src/cmvfuse/bundled/constituency
     outs: [data/constituency]
     metrics: [reports/parse_constituency.json]
@@ -49,8 +49,8 @@ stages:
       - pipeline/amr
       - pipeline/syntax
       - pipeline/imported
-      - pipeline/corpora
-      - src/cmvfuse/adapters.py
+      - pipeline/imported/corpora
+      - src/cmvfuse/nn/adapters.py
       - src/cmvfuse/bundled/amr
       - src/cmvfuse/bundled/amr_direct
     outs: [data/amr]
@@ -63,7 +63,7 @@ stages:
       - data/sentences
       - data/amr
       - ${align_amr.path}
-      - pipeline/alignment
+      - pipeline/amr/alignment
       - src/cmvfuse/bundled/aligner
     outs: [data/alignment]
     metrics: [reports/align_amr.json]
@@ -73,7 +73,7 @@ stages:
     params: [views.knowledge, train_knowledge]
     deps:
       - ${train_knowledge.path}
-      - pipeline/knowledge_table
+      - pipeline/knowledge/table
       - pipeline/knowledge/lemmas.py
     outs: [data/knowledge_table]
     metrics: [reports/train_knowledge.json]
@@ -98,7 +98,7 @@ stages:
       - data/knowledge
       - data/knowledge_table
       - pipeline/features
-      - src/cmvfuse/roles.py
+      - src/cmvfuse/formats/roles.py
     outs: [data/features]
 
   train:
@@ -107,7 +107,7 @@ stages:
     deps:
       - data/features
       - model
-      - src/cmvfuse/adapters.py
+      - src/cmvfuse/nn/adapters.py
     outs: [trained, reports/curves.csv]
     metrics: [reports/train.json]
 
@@ -117,7 +117,7 @@ stages:
       - data/features
       - trained
       - model
-      - src/cmvfuse/adapters.py
+      - src/cmvfuse/nn/adapters.py
     outs: [reports/predictions, reports/confusion.csv]
     metrics: [metrics.json]
 

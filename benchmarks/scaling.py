@@ -19,9 +19,9 @@ from typing import Annotated
 
 import typer
 
-from cmvfuse import layout
 from cmvfuse.cli.stage import STAGES
-from cmvfuse.pipeline.readers import ReadOptions, read_texts
+from cmvfuse.formats import layout
+from cmvfuse.pipeline.ingest.readers import ReadOptions, read_texts
 from cmvfuse.project.create import create_project
 from cmvfuse.project.params_file import write_params
 

@@ -3,23 +3,23 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from cmvfuse import schema
 from cmvfuse.errors import ModelError
-from cmvfuse.heap import release_freed_memory
-from cmvfuse.pipeline.alignment import task as alignment
+from cmvfuse.formats import schema
+from cmvfuse.formats.records import Row, Text
+from cmvfuse.formats.shards import Provenance
 from cmvfuse.pipeline.amr import task as amr
-from cmvfuse.pipeline.constituency import task as constituency
-from cmvfuse.pipeline.dependency import task as dependency
+from cmvfuse.pipeline.amr.alignment import task as alignment
 from cmvfuse.pipeline.imported.task import holds_parses
 from cmvfuse.pipeline.ingest.segmentation import sentence_rows
 from cmvfuse.pipeline.knowledge import task as knowledge
 from cmvfuse.pipeline.runner.cache import open_cache
 from cmvfuse.pipeline.runner.memory import LoadedTask
-from cmvfuse.progress import note
-from cmvfuse.records import Row, Text
+from cmvfuse.pipeline.syntax.constituency import task as constituency
+from cmvfuse.pipeline.syntax.dependency import task as dependency
 from cmvfuse.settings import Settings
 from cmvfuse.settings.runner import CHUNK_SENTENCES
-from cmvfuse.shards import Provenance
+from cmvfuse.system.heap import release_freed_memory
+from cmvfuse.system.progress import note
 
 _VIEW_COLUMNS = [
     name

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.files import replacing
-from cmvfuse.pipeline.readers.cells import OUTPUT_COLUMNS, PROBABILITY_COLUMNS, guard_formula
-from cmvfuse.pipeline.readers.options import check_choice
-from cmvfuse.pipeline.readers.spool import Spool
-from cmvfuse.progress import note
-from cmvfuse.records import POLARITIES, Text
+from cmvfuse.formats.records import POLARITIES, Text
+from cmvfuse.pipeline.ingest.readers.cells import OUTPUT_COLUMNS, PROBABILITY_COLUMNS, guard_formula
+from cmvfuse.pipeline.ingest.readers.options import check_choice
+from cmvfuse.pipeline.ingest.readers.spool import Spool
+from cmvfuse.system.files import replacing
+from cmvfuse.system.progress import note
 
 Line = dict[str, Any]
 

@@ -6,7 +6,7 @@ vars:
 stages:
   syntax_corpus:
     cmd: ${run}.syntax prepare --mirror "$CMVFUSE_DATA_MIRROR" --out out/syntax_corpus.json.gz
-    deps: [../pipeline/rebuild/syntax/corpus.py, ../pipeline/corpora]
+    deps: [../pipeline/rebuild/syntax/corpus.py, ../pipeline/imported/corpora]
     outs: [out/syntax_corpus.json.gz]
 
   syntax:
@@ -25,7 +25,7 @@ stages:
     cmd:
       - ${run}.aligner train --out out/aligner
       - ${run}.aligner score --model out/aligner --out scores/aligner.json
-    deps: [../pipeline/rebuild/aligner, ../pipeline/alignment]
+    deps: [../pipeline/rebuild/aligner, ../pipeline/amr/alignment]
     outs: [out/aligner]
     metrics: [scores/aligner.json]
 
@@ -40,7 +40,7 @@ stages:
 
   knowledge:
     cmd: ${run}.knowledge score --mirror "$CMVFUSE_DATA_MIRROR" --out scores/knowledge.json
-    deps: [../pipeline/rebuild/knowledge, ../pipeline/knowledge_table, ../pipeline/knowledge]
+    deps: [../pipeline/rebuild/knowledge, ../pipeline/knowledge/table, ../pipeline/knowledge]
     metrics: [scores/knowledge.json]
 
   sentiment:  # On the parsers that are bundled, since those are the ones that it will run with.

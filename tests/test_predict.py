@@ -18,9 +18,9 @@ import cmvfuse
 from cmvfuse import api
 from cmvfuse.cli import main
 from cmvfuse.errors import InputError, ModelError
-from cmvfuse.files import read_json, write_json
 from cmvfuse.pipeline import analysis
-from cmvfuse.pipeline.readers import ReadOptions, make_text, read_texts
+from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, read_texts
+from cmvfuse.system.files import read_json, write_json
 
 ROOT = Path(__file__).parents[1]
 TENT = "The tent is superb but the zip is awful."
@@ -237,7 +237,7 @@ def test_a_text_without_aspects_keeps_its_line_and_gets_a_hint(command):
 def test_analyze_prints_every_view_over_the_same_words(command, tmp_path, backend):
     import penman
 
-    from cmvfuse.pipeline.corpora.brackets import parse_trees
+    from cmvfuse.pipeline.imported.corpora.brackets import parse_trees
 
     (tmp_path / "a.txt").write_text(
         "The dish was delicious. The anti-glare lamp(s) isn't nice :)\n"

@@ -5,12 +5,12 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from cmvfuse import schema, shards
 from cmvfuse.errors import StorageError
-from cmvfuse.files import read_json
+from cmvfuse.formats import schema, shards
 from cmvfuse.model.data.splits import open_split
-from cmvfuse.model.judgements import judge
-from cmvfuse.model.model import load_model
+from cmvfuse.model.folder import load_model
+from cmvfuse.model.prediction.aspects import predict_aspects
+from cmvfuse.system.files import read_json
 
 STORED = Path(__file__).with_name("stored")
 SHARD = STORED / "shards/1/train/00000.arrow"
@@ -18,9 +18,9 @@ SHARD = STORED / "shards/1/train/00000.arrow"
 
 def test_a_stored_model_still_gives_its_answers_on_stored_shards():
     table = open_split(STORED / "shards/1", "train")
-    judged = judge(load_model(STORED / "model/1"), table, extract=False)
+    predicted = predict_aspects(load_model(STORED / "model/1"), table, extract=False)
     expected = read_json(STORED / "model/1.json")
-    for aspect, (term, chances) in zip(judged.given, expected, strict=True):
+    for aspect, (term, chances) in zip(predicted.given, expected, strict=True):
         assert (aspect["term"], aspect["probabilities"]) == (term, pytest.approx(chances, abs=1e-4))
 
 

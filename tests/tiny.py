@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from cmvfuse import layout, schema
-from cmvfuse.knowledge_table import KnowledgeTable
+from cmvfuse.formats import layout, schema
+from cmvfuse.formats.knowledge_table import KnowledgeTable
+from cmvfuse.formats.shards import write_split
 from cmvfuse.model.data.batch import fitting_shape, make_batch
 from cmvfuse.model.data.windows import place_windows
-from cmvfuse.model.model import new_model
+from cmvfuse.model.folder import new_model
 from cmvfuse.pipeline.features.adjacency import feature_row
 from cmvfuse.project.recipes import apply_changes
 from cmvfuse.settings import Settings
-from cmvfuse.shards import write_split
 
 OPINIONS = {"awful": "negative", "plain": "neutral", "great": "positive"}
 THINGS = ["soup", "tent", "zip", "screen"]
@@ -127,8 +127,8 @@ def features(rows):
 
 def whole_batch(model, rows, step=1):
     corpus = model.read(features(rows))
-    windows = place_windows(corpus, model.piecer, model.network.settings)
-    return make_batch(corpus, windows, model.piecer, fitting_shape(windows, step, 512))
+    windows = place_windows(corpus, model.tokenizer, model.network.settings)
+    return make_batch(corpus, windows, model.tokenizer, fitting_shape(windows, step, 512))
 
 
 def write_features(root, **splits):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from cmvfuse import layout
 from cmvfuse.cli.stage import STAGES, stage
+from cmvfuse.formats import layout
 from cmvfuse.project.create import create_project
 from cmvfuse.project.params_file import write_params
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import yaml
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.files import digest_values
 from cmvfuse.project.recipes import Changes, apply_changes, recipe_changes
 from cmvfuse.settings import Settings, validate_settings
+from cmvfuse.system.files import digest_values
 
 RUNS = Path("runs")
 TABLES = Path(__file__).with_name("tables.yaml")

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.grid.cells import Cell
-from cmvfuse import layout
-from cmvfuse.files import read_json
+from cmvfuse.formats import layout
 from cmvfuse.model.evaluation.scores import right_in_every_variant
+from cmvfuse.system.files import read_json
 
 RESULTS = Path("results")
 KEY = ("recipe", "variant", "dataset", "seed", "protocol")

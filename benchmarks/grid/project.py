@@ -4,11 +4,11 @@ import shutil
 import subprocess
 
 from benchmarks.grid.cells import RUNS, Cell
-from cmvfuse import layout
-from cmvfuse.files import replacing_folder
+from cmvfuse.formats import layout
 from cmvfuse.project.create import create_project
 from cmvfuse.project.params_file import write_params
 from cmvfuse.settings import Settings
+from cmvfuse.system.files import replacing_folder
 
 PROJECT = RUNS / "project"
 

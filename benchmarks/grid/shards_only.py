@@ -9,10 +9,10 @@ import torch
 
 from benchmarks.grid import ledger
 from benchmarks.grid.cells import RUNS, Cell
-from cmvfuse import layout
+from cmvfuse.formats import layout
 from cmvfuse.model.evaluation import stage as evaluate
 from cmvfuse.model.training import stage as training
-from cmvfuse.progress import note
+from cmvfuse.system.progress import note
 
 
 def train_from_shards(cell: Cell, results: Path, commit: str) -> bool:

@@ -16,12 +16,12 @@ import cmvfuse
 from benchmarks.grid.cells import Cell
 from benchmarks.speed import ours, stock
 from benchmarks.speed.clock import median_seconds, peak_flops, seconds, warm_seconds
-from cmvfuse.hardware import best_device, describe
 from cmvfuse.model.data.splits import open_split
-from cmvfuse.model.inference import ready_to_predict
-from cmvfuse.model.judgements import judge
-from cmvfuse.progress import note
+from cmvfuse.model.prediction.aspects import predict_aspects
+from cmvfuse.model.prediction.inference import ready_to_predict
+from cmvfuse.nn.hardware import best_device, describe
 from cmvfuse.settings import Settings
+from cmvfuse.system.progress import note
 
 _BASELINES = {"stock": False, "stock, sorted by length": True}
 _CPU_SENTENCES = 800
@@ -71,8 +71,8 @@ class Bench:
             model = self.model(recipe, **{"train.epochs": 3 if best_device().type == "cuda" else 2})
             ends, trainer = ours.epoch_ends(model, self.split(recipe, "train"), [])
             taken = ends[-1] - ends[-2]
-            share = ours.useful_flops(model, trainer.lessons.windows) / taken / peak
-            self.record("training", recipe, trainer.lessons.aspects, taken, share_of_peak=share)
+            share = ours.useful_flops(model, trainer.sampler.windows) / taken / peak
+            self.record("training", recipe, trainer.sampler.aspects, taken, share_of_peak=share)
 
     def prediction(self) -> None:
         pairs, table = stock.pairs_of(self.test), self.split("fast", "test")
@@ -81,7 +81,7 @@ class Bench:
             for who, sort in _BASELINES.items()
         }
         model = ready_to_predict(self.model("fast"))
-        jobs["fast, from shards"] = partial(judge, model, table, extract=False)
+        jobs["fast, from shards"] = partial(predict_aspects, model, table, extract=False)
         if importlib.util.find_spec("supar") and not self.random_weights:
             terms: dict[str, list[str]] = {}
             for sentence, term, _ in pairs:

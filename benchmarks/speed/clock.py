@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import torch
 
-from cmvfuse.hardware import best_device, has_fast_bf16
+from cmvfuse.nn.hardware import best_device, has_fast_bf16
 
 
 def now() -> float:

@@ -9,13 +9,13 @@ import torch
 from accelerate import Accelerator
 
 from benchmarks.speed.clock import now
-from cmvfuse import layout
-from cmvfuse.adapters import AdaptedLinear
-from cmvfuse.knowledge_table import KnowledgeTable
+from cmvfuse.formats import layout
+from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.model.data.windows import Windows
-from cmvfuse.model.inference import infer
-from cmvfuse.model.model import Model, new_model
+from cmvfuse.model.folder import Model, new_model
+from cmvfuse.model.prediction.inference import infer
 from cmvfuse.model.training.trainer import Trainer
+from cmvfuse.nn.adapters import AdaptedLinear
 from cmvfuse.settings import Settings
 
 

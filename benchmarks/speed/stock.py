@@ -8,10 +8,10 @@ import pyarrow as pa
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from cmvfuse.hardware import best_device, has_fast_bf16
-from cmvfuse.hub import model_folder
-from cmvfuse.pretrained import load_tokenizer
-from cmvfuse.records import POLARITIES
+from cmvfuse.formats.records import POLARITIES
+from cmvfuse.nn.hardware import best_device, has_fast_bf16
+from cmvfuse.nn.hub import model_folder
+from cmvfuse.nn.pretrained import load_tokenizer
 
 ENCODER = "google-bert/bert-base-uncased"
 BATCH_SIZE = 32

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cmvfuse import roles
+from cmvfuse.formats import roles
 from cmvfuse.model.data.corpus import Corpus, ranges
-from cmvfuse.model.data.pieces import Piecer
+from cmvfuse.model.data.pieces import WordTokenizer
 from cmvfuse.model.data.windows import Windows
 
 OUTSIDE, BEGINS, CONTINUES = range(3)
@@ -54,7 +54,7 @@ def fitting_shape(windows: Windows, step: int, limit: int) -> Shape:
     )
 
 
-def make_batch(corpus: Corpus, windows: Windows, piecer: Piecer, shape: Shape) -> Batch:
+def make_batch(corpus: Corpus, windows: Windows, tokenizer: WordTokenizer, shape: Shape) -> Batch:
     words = windows.starts[:, None] + np.arange(shape.words)
     word_mask = words < windows.ends[:, None]
     held = np.where(word_mask, words, 0)
@@ -66,7 +66,7 @@ def make_batch(corpus: Corpus, windows: Windows, piecer: Piecer, shape: Shape) -
     constituency = (ids[..., :, None] == ids[..., None, :]) & pairs[:, None]
 
     arrays = (
-        *_pieces(corpus, windows, piecer, shape.pieces),
+        *_pieces(corpus, windows, tokenizer, shape.pieces),
         word_mask,
         _amr_matrices(corpus, windows, word_mask),
         dependency,
@@ -77,10 +77,12 @@ def make_batch(corpus: Corpus, windows: Windows, piecer: Piecer, shape: Shape) -
     return Batch(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))
 
 
-def _pieces(corpus: Corpus, windows: Windows, piecer: Piecer, width: int) -> tuple[np.ndarray, ...]:
-    frame, at = piecer.frame, corpus.piece_offsets
+def _pieces(
+    corpus: Corpus, windows: Windows, tokenizer: WordTokenizer, width: int
+) -> tuple[np.ndarray, ...]:
+    frame, at = tokenizer.frame, corpus.piece_offsets
     rows = np.arange(len(windows))
-    pieces = np.full((len(windows), width), piecer.padding, dtype=np.int64)
+    pieces = np.full((len(windows), width), tokenizer.padding, dtype=np.int64)
     piece_words = np.full_like(pieces, -1)
 
     def copy(firsts: np.ndarray, counts: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, ...]:

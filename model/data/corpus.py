@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cmvfuse.model.data.pieces import Piecer
-from cmvfuse.records import POLARITIES
+from cmvfuse.formats.records import POLARITIES
+from cmvfuse.model.data.pieces import WordTokenizer
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,14 @@ class Corpus:
     aspects: Aspects
 
 
-def build_corpus(table: pa.Table, piecer: Piecer, *, depths: int) -> Corpus:
+def build_corpus(table: pa.Table, tokenizer: WordTokenizer, *, depths: int) -> Corpus:
     """Flatten rows of `schema.FEATURES`, keeping `depths` depths of each tree."""
     lengths = _lengths(table["words"])
     offsets = offsets_of(lengths)
     sentence_starts = np.repeat(offsets[:-1], lengths)
     heads = _per_word(table["heads"], lengths, missing=0)
     edge_starts = np.repeat(offsets[:-1], _lengths(table["amr_sources"]))
-    pieces, piece_offsets = _split_words(table, offsets, piecer)
+    pieces, piece_offsets = _split_words(table, offsets, tokenizer)
     return Corpus(
         table=table,
         sentence_offsets=offsets,
@@ -97,7 +97,7 @@ def _per_word(column: pa.ChunkedArray, lengths: np.ndarray, *, missing: int) -> 
 
 
 def _split_words(
-    table: pa.Table, sentence_offsets: np.ndarray, piecer: Piecer
+    table: pa.Table, sentence_offsets: np.ndarray, tokenizer: WordTokenizer
 ) -> tuple[np.ndarray, np.ndarray]:
     """Tokenise each distinct word once."""
     starts, ends = _values(table["word_starts"]), _values(table["word_ends"])
@@ -107,7 +107,7 @@ def _split_words(
     forms = 2 * words.indices.to_numpy() + spaced
     used = np.flatnonzero(np.bincount(forms))
     spellings = words.dictionary.to_pylist()
-    pieces, counts = piecer.split(
+    pieces, counts = tokenizer.split(
         [" " * (form % 2) + spellings[form // 2] for form in used.tolist()]
     )
     kinds = np.searchsorted(used, forms)

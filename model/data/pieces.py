@@ -23,11 +23,11 @@ class Frame:
         return len(self.before) + len(self.between) + len(self.after)
 
 
-class Piecer:
+class WordTokenizer:
     """Wraps a Hugging Face tokenizer."""
 
     def __init__(self, tokenizer: Any, *, pair: bool) -> None:
-        self.tokenizer = tokenizer
+        self.pretrained = tokenizer
         self.pair = pair
         self.padding = tokenizer.pad_token_id or 0
         self.limit = min(tokenizer.model_max_length, 512)
@@ -38,14 +38,14 @@ class Piecer:
 
         A word that follows a space comes with that space, as byte-level encoders expect.
         """
-        encoded = self.tokenizer(
+        encoded = self.pretrained(
             [word[:_MAX_LETTERS_PER_WORD] for word in words],
             add_special_tokens=False,
             split_special_tokens=True,  # A review that says "<s>" means strike-through.
             return_attention_mask=False,
             return_token_type_ids=False,
         )["input_ids"]
-        unknown = [self.tokenizer.unk_token_id or 0]
+        unknown = [self.pretrained.unk_token_id or 0]
         kept = [pieces[:MAX_PIECES_PER_WORD] or unknown for pieces in encoded]
         return (
             np.array([piece for pieces in kept for piece in pieces], dtype=np.int32),

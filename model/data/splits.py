@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from cmvfuse.errors import StorageError
-from cmvfuse.shards import read_split
+from cmvfuse.formats.shards import read_split
 
 
 def open_split(features: Path, split: str) -> pa.Table:

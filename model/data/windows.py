@@ -7,7 +7,7 @@ import numpy as np
 
 from cmvfuse.errors import InputError
 from cmvfuse.model.data.corpus import Corpus
-from cmvfuse.model.data.pieces import Piecer
+from cmvfuse.model.data.pieces import WordTokenizer
 from cmvfuse.settings.training import NetworkSettings
 
 _CORE_SHARE = 0.6
@@ -40,12 +40,12 @@ class Windows:
         return Windows(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
-def place_windows(corpus: Corpus, piecer: Piecer, settings: NetworkSettings) -> Windows:
+def place_windows(corpus: Corpus, tokenizer: WordTokenizer, settings: NetworkSettings) -> Windows:
     """One window per aspect for an encoder that reads pairs, else as few as cover the texts."""
     at, aspects = corpus.piece_offsets, corpus.aspects
     contexts = _context_offsets(corpus, settings)
-    room = min(settings.max_length, piecer.limit) - len(piecer.frame)
-    if piecer.pair:
+    room = min(settings.max_length, tokenizer.limit) - len(tokenizer.frame)
+    if tokenizer.pair:
         core_starts, core_ends = aspects.word_starts, aspects.word_ends
         aspect_starts = np.arange(len(core_starts))
         aspect_ends = aspect_starts + 1
@@ -63,12 +63,12 @@ def place_windows(corpus: Corpus, piecer: Piecer, settings: NetworkSettings) -> 
     context = np.searchsorted(contexts, core_starts, side="right")
     lowest, highest = contexts[context - 1], contexts[context]
     starts, ends = _widen(at, core_starts, needed_ends, lowest, highest, room - repeated)
-    lengths = at[ends] - at[starts] + repeated + len(piecer.frame)
-    if (lengths > piecer.limit).any():
+    lengths = at[ends] - at[starts] + repeated + len(tokenizer.frame)
+    if (lengths > tokenizer.limit).any():
         sentence = np.searchsorted(corpus.sentence_offsets, starts[lengths.argmax()], "right") - 1
         raise InputError(
             f"text {corpus.table['text_id'][sentence]}: an aspect is longer than the "
-            f"{piecer.limit} word pieces that the encoder reads",
+            f"{tokenizer.limit} word pieces that the encoder reads",
             "mark only the words that name the aspect.",
         )
     cut = (starts > lowest) | (ends < highest)

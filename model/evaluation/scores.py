@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
-from cmvfuse.records import POLARITIES
+from cmvfuse.formats.records import POLARITIES
 
 _CALIBRATION_BINS = 10
 

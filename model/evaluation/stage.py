@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from cmvfuse import layout
-from cmvfuse.files import replacing, replacing_folder, write_json
+from cmvfuse.formats import layout
+from cmvfuse.formats.records import POLARITIES
+from cmvfuse.formats.shards import list_splits, provenance_of
 from cmvfuse.model.data.splits import open_split
 from cmvfuse.model.evaluation.scores import polarity_scores, right_in_every_variant, set_f1
-from cmvfuse.model.inference import ready_to_predict
-from cmvfuse.model.judgements import Judged, judge
-from cmvfuse.model.model import find_model, load_model, warn_of_other_parsers
-from cmvfuse.progress import note
-from cmvfuse.records import POLARITIES
+from cmvfuse.model.folder import find_model, load_model, warn_of_other_parsers
+from cmvfuse.model.prediction.aspects import PredictedAspects, predict_aspects
+from cmvfuse.model.prediction.inference import ready_to_predict
 from cmvfuse.settings import Settings
-from cmvfuse.shards import list_splits, provenance_of
+from cmvfuse.system.files import replacing, replacing_folder, write_json
+from cmvfuse.system.progress import note
 
 
 def run(settings: Settings, root: Path = Path()) -> None:
@@ -32,12 +32,12 @@ def run(settings: Settings, root: Path = Path()) -> None:
             if split == "train":
                 continue
             table = open_split(features, split)
-            judged = judge(model, table, extract=True)
+            predicted = predict_aspects(model, table, extract=True)
             with (predictions / f"{split}.jsonl").open("w", encoding="utf-8") as file:
-                file.writelines(json.dumps(line) + "\n" for line in _lines(judged))
-            pairs[split] = [(a["label"], a["polarity"]) for a in judged.given if a["label"]]
+                file.writelines(json.dumps(line) + "\n" for line in _lines(predicted))
+            pairs[split] = [(a["label"], a["polarity"]) for a in predicted.given if a["label"]]
             if pairs[split]:
-                metrics[split] = scores = score(judged)
+                metrics[split] = scores = score(predicted)
                 note(
                     f"{split}: accuracy {scores['accuracy']:.4f}, "
                     f"macro-F1 {scores['macro_f1']:.4f} over {', '.join(scores['classes'])}"
@@ -48,24 +48,24 @@ def run(settings: Settings, root: Path = Path()) -> None:
         csv.writer(file, lineterminator="\n").writerows([("actual", "predicted"), *shown])
 
 
-def score(judged: Judged) -> dict[str, Any]:
-    labelled = [aspect for aspect in judged.given if aspect["label"]]
+def score(predicted: PredictedAspects) -> dict[str, Any]:
+    labelled = [aspect for aspect in predicted.given if aspect["label"]]
     labels = np.array([POLARITIES.index(aspect["label"]) for aspect in labelled])
     chances = np.array([list(aspect["probabilities"].values()) for aspect in labelled])
-    scores = polarity_scores(labels, chances) | {"windows_cut": judged.cut}
+    scores = polarity_scores(labels, chances) | {"windows_cut": predicted.cut}
     groups = [aspect["group"] for aspect in labelled]
     if all(groups):
         right = right_in_every_variant(groups, chances.argmax(axis=1) == labels)
         scores["robustness"] = float(right.mean())
-    if judged.found is not None:
+    if predicted.found is not None:
         gold = {(a["text_index"], a["start"], a["end"], a["label"]) for a in labelled}
-        found = {(a["text_index"], a["start"], a["end"], a["polarity"]) for a in judged.found}
+        found = {(a["text_index"], a["start"], a["end"], a["polarity"]) for a in predicted.found}
         scores["span_f1"] = set_f1({key[:3] for key in gold}, {key[:3] for key in found})
         scores["span_and_polarity_f1"] = set_f1(gold, found)
     return scores
 
 
-def _lines(judged: Judged) -> Iterator[dict[str, Any]]:
+def _lines(predicted: PredictedAspects) -> Iterator[dict[str, Any]]:
     keys = ("group", "sentence", "term", "start", "end", "label", "polarity", "probabilities")
-    for aspect in judged.given:
+    for aspect in predicted.given:
         yield {"id": aspect["text_id"]} | {key: aspect[key] for key in keys}

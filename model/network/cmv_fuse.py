@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cmvfuse.hardware import without_cudnn_attention
+from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.network.dropout import Dropout
 from cmvfuse.model.network.encoder import WordEncoder
@@ -19,7 +19,7 @@ from cmvfuse.model.network.graphs import (
     identity_like,
     semantic_adjacency,
 )
-from cmvfuse.records import POLARITIES
+from cmvfuse.nn.hardware import without_cudnn_attention
 from cmvfuse.settings.training import NetworkSettings, Views
 
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from cmvfuse.pretrained import replace_layers
+from cmvfuse.nn.pretrained import replace_layers
 
 
 def drop(states: Tensor, share: float) -> Tensor:

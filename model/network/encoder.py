@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from cmvfuse.hardware import fp32_on_cpu
 from cmvfuse.model.data.batch import Batch
+from cmvfuse.nn.hardware import fp32_on_cpu
 
 
 class WordEncoder(nn.Module):

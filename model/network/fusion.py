@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor, nn
 
-from cmvfuse.hardware import fp32_on_cpu
 from cmvfuse.model.network.graphs import split_heads
+from cmvfuse.nn.hardware import fp32_on_cpu
 from cmvfuse.settings.training import Views
 
 

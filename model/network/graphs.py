@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from cmvfuse import roles
+from cmvfuse.formats import roles
 from cmvfuse.model.network.dropout import Dropout
 
 

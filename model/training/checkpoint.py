@@ -9,9 +9,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from cmvfuse.errors import StorageError
-from cmvfuse.files import replacing
 from cmvfuse.model.training.step import Stepper
-from cmvfuse.progress import note
+from cmvfuse.system.files import replacing
+from cmvfuse.system.progress import note
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Progress:
     """One entry per finished epoch."""
 
 
-class Checkpoint:
+class TrainingCheckpoint:
     """One file, named by the run's settings and data, so that no other run can resume from it."""
 
     def __init__(self, folder: Path, run: str, stepper: Stepper, average: list[Tensor]) -> None:

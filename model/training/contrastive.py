@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from cmvfuse import roles
+from cmvfuse.formats import roles
 from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.network.graphs import identity_like
 

@@ -8,7 +8,7 @@ from cmvfuse.errors import SettingsError
 from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.data.pieces import MAX_PIECES_PER_WORD
 from cmvfuse.model.data.windows import Windows, place_windows
-from cmvfuse.model.model import Model
+from cmvfuse.model.folder import Model
 
 _FULL_STOPS = ".!"
 
@@ -19,13 +19,13 @@ class Joiner:
     def __init__(
         self, model: Model, corpus: Corpus, windows: Windows, candidates: np.ndarray, share: float
     ) -> None:
-        if share and model.piecer.pair:
+        if share and model.tokenizer.pair:
             raise SettingsError("train.joined_share needs `reads: sentence`")
         self.model, self.table = model, corpus.table
         windows, offsets = windows[candidates], corpus.sentence_offsets
         sentences = np.searchsorted(offsets, windows.starts)
         whole = np.searchsorted(offsets, windows.ends) == sentences + 1
-        room = min(model.network.settings.max_length, model.piecer.limit)
+        room = min(model.network.settings.max_length, model.tokenizer.limit)
         short = windows.lengths <= room // 2 - MAX_PIECES_PER_WORD  # Two words may be respelled.
         joinable = whole & short & ~windows.cut
         self._windows, self._sentences = candidates[joinable], sentences[joinable]
@@ -37,7 +37,7 @@ class Joiner:
         rows = self.table.take(self._sentences[drawn])
         corpus = self.model.read(join_sentences(rows.take(pc.sort_indices(rows["source"]))))
         reading = self.model.network.settings.model_copy(update={"context": "text"})
-        return self._windows[drawn], corpus, place_windows(corpus, self.model.piecer, reading)
+        return self._windows[drawn], corpus, place_windows(corpus, self.model.tokenizer, reading)
 
 
 def join_sentences(table: pa.Table) -> pa.Table:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.network.cmv_fuse import CmvFuse, Output
 from cmvfuse.model.network.encoder import mean_over
 from cmvfuse.model.network.graphs import attention_weights
 from cmvfuse.model.training import contrastive
-from cmvfuse.records import POLARITIES
 from cmvfuse.settings.training import TrainSettings
 
 TERMS = ("polarity", "tagger", "syn", "amr", "kg")
@@ -18,10 +18,10 @@ _REFERENCE_BATCH = 16
 """Sums over anchors are scaled to this batch size, so the real one leaves the balance alone."""
 
 
-class Lesson(NamedTuple):
+class TrainingBatch(NamedTuple):
     """One step's windows, over all devices."""
 
-    batch: Batch
+    inputs: Batch
     real: Tensor  # (batch,): False on a row that only fills the batch
     sources: Tensor  # (batch,): 0, or 1 + the place in `side_sources`
 
@@ -46,32 +46,32 @@ class Objective(nn.Module):
         sides = len(settings.side_sources)
         self.source_bias = nn.Parameter(torch.zeros(sides, len(POLARITIES))) if sides else None
 
-    def forward(self, lesson: Lesson, share: slice = slice(None)) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: TrainingBatch, share: slice = slice(None)) -> tuple[Tensor, Tensor]:
         """The loss, and its unweighted `TERMS`, from the rows in `share`.
 
-        Each mean is over the whole lesson, so the shares of several devices add up to it.
+        Each mean is over the whole batch, so the shares of several devices add up to it.
         """
-        batch = lesson.batch.map(lambda tensor: tensor[share])
-        output = self.network(batch)
-        terms = {"polarity": self._polarity(output, lesson, share)}
+        inputs = batch.inputs.map(lambda tensor: tensor[share])
+        output = self.network(inputs)
+        terms = {"polarity": self._polarity(output, batch, share)}
         if self.weights["tagger"]:
             assert output.tag_logits is not None
-            teaches = (lesson.real & (lesson.sources == 0))[:, None]
-            terms["tagger"] = _cross_entropy(output.tag_logits, lesson.batch.tags, teaches, share)
+            teaches = (batch.real & (batch.sources == 0))[:, None]
+            terms["tagger"] = _cross_entropy(output.tag_logits, batch.inputs.tags, teaches, share)
         if self.weights["syn"] or self.weights["amr"]:
-            terms |= self._margins(output, batch, lesson.real, share)
+            terms |= self._margins(output, inputs, batch.real, share)
         if self.weights["kg"]:
-            terms["kg"] = self._knowledge(output, lesson, share)
+            terms["kg"] = self._knowledge(output, batch, share)
         zero = torch.zeros_like(terms["polarity"])
         total = sum((self.weights[name] * term for name, term in terms.items()), zero)
         return total, torch.stack([terms.get(name, zero) for name in TERMS]).detach()
 
-    def _polarity(self, output: Output, lesson: Lesson, share: slice) -> Tensor:
-        logits = mean_over(lesson.batch.aspect_words[share], output.word_logits).float()
+    def _polarity(self, output: Output, batch: TrainingBatch, share: slice) -> Tensor:
+        logits = mean_over(batch.inputs.aspect_words[share], output.word_logits).float()
         if self.source_bias is not None:
             biases = nn.functional.pad(self.source_bias, (0, 0, 1, 0))
-            logits = logits + biases.index_select(0, lesson.sources[share])[:, None]
-        return _cross_entropy(logits, lesson.batch.labels, lesson.real[:, None], share)
+            logits = logits + biases.index_select(0, batch.sources[share])[:, None]
+        return _cross_entropy(logits, batch.inputs.labels, batch.real[:, None], share)
 
     def _margins(
         self, output: Output, batch: Batch, real: Tensor, share: slice
@@ -104,8 +104,8 @@ class Objective(nn.Module):
             terms["amr"] = total("amr", contrastive.amr_positives(batch))
         return terms
 
-    def _knowledge(self, output: Output, lesson: Lesson, share: slice) -> Tensor:
-        rows = lesson.batch.knowledge_rows.masked_fill(~lesson.real[:, None], -1)
+    def _knowledge(self, output: Output, batch: TrainingBatch, share: slice) -> Tensor:
+        rows = batch.inputs.knowledge_rows.masked_fill(~batch.real[:, None], -1)
         vectors = self.network.look_up(rows)
         losses = contrastive.knowledge_losses(
             self.to_knowledge(output.views.get("dependency", output.words)).flatten(0, 1),

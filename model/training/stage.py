@@ -10,22 +10,22 @@ from typing import Any
 import numpy as np
 import torch
 
-from cmvfuse import layout
-from cmvfuse.files import digest_path, digest_values, replacing, write_json
-from cmvfuse.hardware import describe
-from cmvfuse.knowledge_table import KnowledgeTable
+from cmvfuse.formats import layout
+from cmvfuse.formats.knowledge_table import KnowledgeTable
+from cmvfuse.formats.records import POLARITIES
+from cmvfuse.formats.shards import list_splits, provenance_of
 from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.data.splits import open_split
 from cmvfuse.model.evaluation.scores import polarity_scores
-from cmvfuse.model.inference import infer, probabilities
-from cmvfuse.model.model import Model, find_model, save_model
+from cmvfuse.model.folder import Model, find_model, save_model
+from cmvfuse.model.prediction.inference import infer, probabilities
 from cmvfuse.model.training.calibration import fit_temperature
 from cmvfuse.model.training.start import starting_model
 from cmvfuse.model.training.trainer import Trainer
-from cmvfuse.progress import note
-from cmvfuse.records import POLARITIES
+from cmvfuse.nn.hardware import describe
 from cmvfuse.settings import Settings
-from cmvfuse.shards import list_splits, provenance_of
+from cmvfuse.system.files import digest_path, digest_values, replacing, write_json
+from cmvfuse.system.progress import note
 
 
 def run(settings: Settings, root: Path = Path()) -> None:
@@ -103,8 +103,8 @@ def _write_curves(path: Path, curves: list[dict[str, float]]) -> None:
 def _report(model: Model, trainer: Trainer) -> dict[str, Any]:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {
-        "aspects": trainer.lessons.aspects,
-        "windows_cut": int(trainer.lessons.windows.cut.sum()),
+        "aspects": trainer.sampler.aspects,
+        "windows_cut": int(trainer.sampler.windows.cut.sum()),
         "temperature": model.temperature,
         "seconds": round(trainer.progress.seconds, 1),
         "peak_memory_gb": round(peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024), 2),

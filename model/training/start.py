@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.knowledge_table import KnowledgeTable
-from cmvfuse.model.model import Model, find_model, load_model, new_model
+from cmvfuse.formats.knowledge_table import KnowledgeTable
+from cmvfuse.formats.shards import Provenance
+from cmvfuse.model.folder import Model, find_model, load_model, new_model
 from cmvfuse.model.network.cmv_fuse import CmvFuse
 from cmvfuse.settings import Settings
-from cmvfuse.shards import Provenance
 
 _VIEW_STAGES = {
     "amr": "parse_amr",
@@ -47,4 +47,4 @@ def _continued(settings: Settings, table: KnowledgeTable, provenance: Provenance
     network = CmvFuse(earlier.network.encoder.pretrained, shape, views, table.vectors)
     network.load_state_dict(earlier.network.state_dict())
     settings = settings.model_copy(update={"network": shape, "views": views})
-    return Model(network, earlier.piecer, table, settings, provenance)
+    return Model(network, earlier.tokenizer, table, settings, provenance)

@@ -5,10 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cmvfuse.adapters import store_frozen_in_bf16
 from cmvfuse.model.data.batch import Batch
-from cmvfuse.model.training.objective import TERMS, Lesson, Objective
+from cmvfuse.model.training.objective import TERMS, Objective, TrainingBatch
 from cmvfuse.model.training.trainable import parameter_groups
+from cmvfuse.nn.adapters import store_frozen_in_bf16
 from cmvfuse.settings.training import TrainSettings
 
 RECORDABLE = ("bert", "roberta")
@@ -49,26 +49,26 @@ class Stepper:
         self.objective = accelerator.prepare_model(objective)
         self.totals = torch.zeros(len(TERMS), device=self.device)
 
-    def __call__(self, lesson: Lesson, rate_share: float) -> None:
+    def __call__(self, batch: TrainingBatch, rate_share: float) -> None:
         for group, peak in zip(self.optimizer.param_groups, self.peak_rates, strict=True):
             group["lr"].fill_(peak * rate_share)
-        self._run(lesson)
+        self._run(batch)
 
-    def _run(self, lesson: Lesson) -> None:
-        self._step(self._on_device(lesson))
+    def _run(self, batch: TrainingBatch) -> None:
+        self._step(self._on_device(batch))
 
-    def _on_device(self, lesson: Lesson) -> Lesson:
-        *batch, real, sources = (
-            tensor.to(self.device, non_blocking=True) for tensor in _tensors(lesson)
+    def _on_device(self, batch: TrainingBatch) -> TrainingBatch:
+        *inputs, real, sources = (
+            tensor.to(self.device, non_blocking=True) for tensor in _tensors(batch)
         )
-        return Lesson(Batch(*batch), real, sources)
+        return TrainingBatch(Batch(*inputs), real, sources)
 
-    def _step(self, lesson: Lesson) -> None:
+    def _step(self, batch: TrainingBatch) -> None:
         processes = self.accelerator.num_processes
-        shares = processes * self._passes(lesson)
+        shares = processes * self._passes(batch)
         for first in range(self.accelerator.process_index, shares, processes):
             with torch.autocast(self.device.type, torch.bfloat16, self.bf16, cache_enabled=False):
-                loss, terms = self.objective(lesson, slice(first, None, shares))
+                loss, terms = self.objective(batch, slice(first, None, shares))
             (loss * processes).backward()  # Devices average their gradients.
             self.totals += terms
         gradients = [parameter.grad for parameter in self.parameters if parameter.grad is not None]
@@ -78,9 +78,9 @@ class Stepper:
         self.optimizer.step()
         self.optimizer.zero_grad()
 
-    def _passes(self, lesson: Lesson) -> int:
+    def _passes(self, batch: TrainingBatch) -> int:
         """A CPU takes a batch of long texts in parts, which bounds its memory."""
-        rows, pieces = lesson.batch.pieces.shape
+        rows, pieces = batch.inputs.pieces.shape
         rows, passes = rows // self.accelerator.num_processes, 1
         if self.device.type != "cpu" or rows * pieces <= _CPU_PIECES:
             return 1
@@ -92,34 +92,34 @@ class Stepper:
 class GraphStepper(Stepper):
     """Launching a step's kernels one by one takes several times longer than running them.
 
-    The first lesson of each shape runs as it stands, the second is recorded, and the rest replay.
+    The first batch of each shape runs as it stands, the second is recorded, and the rest replay.
     """
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._graphs: dict[torch.Size, tuple[torch.cuda.CUDAGraph, Lesson] | None] = {}
+        self._graphs: dict[torch.Size, tuple[torch.cuda.CUDAGraph, TrainingBatch] | None] = {}
         self._pool = torch.cuda.graph_pool_handle()
         self._stream = torch.cuda.Stream()
 
-    def _run(self, lesson: Lesson) -> None:
-        shape = lesson.batch.pieces.shape
+    def _run(self, batch: TrainingBatch) -> None:
+        shape = batch.inputs.pieces.shape
         if shape not in self._graphs:
             self._graphs[shape] = None
             self._stream.wait_stream(torch.cuda.current_stream())
             with torch.cuda.stream(self._stream):
-                super()._run(lesson)
+                super()._run(batch)
             torch.cuda.current_stream().wait_stream(self._stream)
             return
         recorded = self._graphs[shape]
         if recorded is None:
-            recorded = self._graphs[shape] = torch.cuda.CUDAGraph(), self._on_device(lesson)
+            recorded = self._graphs[shape] = torch.cuda.CUDAGraph(), self._on_device(batch)
             with torch.cuda.graph(recorded[0], pool=self._pool, stream=self._stream):
                 self._step(recorded[1])
         graph, inputs = recorded
-        for target, source in zip(_tensors(inputs), _tensors(lesson), strict=True):
+        for target, source in zip(_tensors(inputs), _tensors(batch), strict=True):
             target.copy_(source.pin_memory(), non_blocking=True)
         graph.replay()
 
 
-def _tensors(lesson: Lesson) -> tuple[Tensor, ...]:
-    return (*lesson.batch, lesson.real, lesson.sources)
+def _tensors(batch: TrainingBatch) -> tuple[Tensor, ...]:
+    return (*batch.inputs, batch.real, batch.sources)

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cmvfuse.adapters import add_adapters
 from cmvfuse.errors import SettingsError
+from cmvfuse.nn.adapters import add_adapters
 
 
 class SeenRows(nn.Module):

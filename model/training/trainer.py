@@ -10,18 +10,18 @@ import torch
 from torch import Tensor
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.hardware import has_fast_bf16
-from cmvfuse.heap import release_freed_memory, reuse_freed_memory
 from cmvfuse.model.data.corpus import Corpus
-from cmvfuse.model.model import Model
+from cmvfuse.model.folder import Model
 from cmvfuse.model.network.dropout import set_dropout
-from cmvfuse.model.training.checkpoint import Checkpoint, Progress
-from cmvfuse.model.training.lessons import Lessons
+from cmvfuse.model.training.checkpoint import Progress, TrainingCheckpoint
 from cmvfuse.model.training.objective import TERMS, Objective
+from cmvfuse.model.training.sampling import BatchSampler
 from cmvfuse.model.training.step import RECORDABLE, GraphStepper, Stepper
 from cmvfuse.model.training.trainable import trainable
-from cmvfuse.progress import note, progress_bar
+from cmvfuse.nn.hardware import has_fast_bf16
 from cmvfuse.settings.training import TrainSettings
+from cmvfuse.system.heap import release_freed_memory, reuse_freed_memory
+from cmvfuse.system.progress import note, progress_bar
 
 CHECKPOINT_SECONDS = 45.0
 _SMALL_CHECKPOINT = 40_000_000
@@ -49,10 +49,10 @@ class Trainer:
             and accelerator.num_processes == 1
             and network.encoder.pretrained.config.model_type in RECORDABLE
         )
-        self.lessons = Lessons(
+        self.sampler = BatchSampler(
             model, corpus, settings, processes=accelerator.num_processes, few_shapes=self.graphs
         )
-        self.steps = settings.epochs * len(self.lessons)
+        self.steps = settings.epochs * len(self.sampler)
 
     def fit(self, watch: Callable[[], dict[str, float]], checkpoints: Path, run: str) -> Progress:
         """Train the model in place, resuming `run` if it was cut off.
@@ -63,13 +63,13 @@ class Trainer:
             run: names the settings and the data.
         """
         reuse_freed_memory()
-        network, settings, frame = self.model.network, self.settings, self.model.piecer.frame
+        network, settings, frame = self.model.network, self.settings, self.model.tokenizer.frame
         special = np.array(frame.before + frame.between + frame.after, dtype=np.int32)
         with trainable(
             network.encoder.pretrained,
             adapter_rank=network.settings.adapter_rank,
             frozen_layers=settings.frozen_layers,
-            pieces=np.append(self.lessons.corpus.pieces, special),
+            pieces=np.append(self.sampler.corpus.pieces, special),
         ):
             set_dropout(network, settings.dropout)
             self.stepper = (GraphStepper if self.graphs else Stepper)(
@@ -77,7 +77,7 @@ class Trainer:
             )
             averaged = self.stepper.parameters if settings.average_epochs > 1 else []
             self.average = [torch.zeros_like(parameter) for parameter in averaged]
-            self.checkpoint = Checkpoint(checkpoints, run, self.stepper, self.average)
+            self.checkpoint = TrainingCheckpoint(checkpoints, run, self.stepper, self.average)
             self.progress = self.checkpoint.restore()
             self._run_epochs(watch)
             for parameter, mean in zip(averaged, self.average, strict=True):
@@ -86,17 +86,17 @@ class Trainer:
         return self.progress
 
     def _run_epochs(self, watch: Callable[[], dict[str, float]]) -> None:
-        settings, progress, per_epoch = self.settings, self.progress, len(self.lessons)
+        settings, progress, per_epoch = self.settings, self.progress, len(self.sampler)
         trained = sum(parameter.numel() for parameter in self.stepper.parameters)
         self._interval = CHECKPOINT_SECONDS * max(1, trained / _SMALL_CHECKPOINT)
         self._clock = self._released = time.monotonic()
         with progress_bar("train", self.steps, progress.step) as advance:
             for epoch in range(len(progress.curves), settings.epochs):
                 self.model.network.train()
-                for lesson in self.lessons.epoch(epoch, skip=progress.step - epoch * per_epoch):
+                for batch in self.sampler.epoch(epoch, skip=progress.step - epoch * per_epoch):
                     self._seed_step()
                     self.stepper(
-                        lesson, rate_share(progress.step, self.steps, settings.warmup_share)
+                        batch, rate_share(progress.step, self.steps, settings.warmup_share)
                     )
                     progress.step += 1
                     advance(1)
@@ -133,7 +133,7 @@ class Trainer:
         return self.accelerator.reduce(value, "sum")
 
     def _finish_epoch(self, epoch: int, watch: Callable[[], dict[str, float]]) -> None:
-        losses = (self._summed(self.stepper.totals) / len(self.lessons)).tolist()
+        losses = (self._summed(self.stepper.totals) / len(self.sampler)).tolist()
         self.stepper.totals.zero_()
         if not np.isfinite(losses).all():
             raise SettingsError("the loss is no longer finite", "lower the learning rates.")

@@ -7,8 +7,8 @@ import torch
 from safetensors.torch import load_file, save
 from transformers import AutoModelForSeq2SeqLM
 
-from cmvfuse.adapters import load_trained, trained_tensors
-from cmvfuse.files import replacing, write_json
+from cmvfuse.nn.adapters import load_trained, trained_tensors
+from cmvfuse.nn.pretrained import load_tokenizer, load_transformer
 from cmvfuse.pipeline.amr.folders import (
     ADAPTER_CARD,
     ADAPTER_FORMAT_VERSION,
@@ -16,7 +16,7 @@ from cmvfuse.pipeline.amr.folders import (
     adapter_card,
 )
 from cmvfuse.pipeline.amr.shorthand import sentinel
-from cmvfuse.pretrained import load_tokenizer, load_transformer
+from cmvfuse.system.files import replacing, write_json
 
 _EMBEDDINGS, _SENTINELS, _UNWRITTEN = "shared.weight", "sentinels", "unwritten"
 

@@ -10,11 +10,11 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 from transformers import AutoModelForSeq2SeqLM
 
 from cmvfuse.errors import ModelError
-from cmvfuse.hub import model_folder
+from cmvfuse.nn.hub import model_folder
+from cmvfuse.nn.pretrained import load_tokenizer, load_transformer
 from cmvfuse.pipeline.amr.adapter import load_adapter
 from cmvfuse.pipeline.amr.dialect import Dialect
 from cmvfuse.pipeline.amr.folders import Kind, adapter_card, amrlib_options
-from cmvfuse.pretrained import load_tokenizer, load_transformer
 
 _ARCHITECTURES = ("t5", "bart")
 _ADAPTER_LIMITS = 256, 512
@@ -23,13 +23,13 @@ _AMRBART_INPUT = "<s> $A </s> <AMR> <mask> </AMR>"
 
 
 @dataclass(frozen=True)
-class Checkpoint:
+class Seq2SeqModel:
     model: Any
     tokenizer: Tokenizer
     dialect: Dialect
 
 
-def load_checkpoint(kind: Kind, source: str) -> Checkpoint:
+def load_checkpoint(kind: Kind, source: str) -> Seq2SeqModel:
     """Load from a folder, or for AMRBART also by name. Pickled weights are read as data only."""
     loader = {"adapter": _adapter, "amrlib": _amrlib, "amrbart": _amrbart}[kind]
     try:
@@ -72,21 +72,21 @@ def _model(source: str) -> Any:
     return model.eval()
 
 
-def _adapter(source: str) -> Checkpoint:
+def _adapter(source: str) -> Seq2SeqModel:
     model, tokenizer = load_adapter(Path(source))
     pieces = adapter_card(Path(source))["pieces"]
     dialect = _dialect("adapter", model, _ADAPTER_LIMITS, pieces=pieces)
-    return Checkpoint(model, tokenizer.backend_tokenizer, dialect)
+    return Seq2SeqModel(model, tokenizer.backend_tokenizer, dialect)
 
 
-def _amrlib(source: str) -> Checkpoint:
+def _amrlib(source: str) -> Seq2SeqModel:
     options, model = amrlib_options(Path(source)), _model(source)
     # amrlib's released models hold no tokenizer, and name their base model's.
     named = options.get("tok_name_or_path", options["model_name_or_path"])
     has_own = (Path(source) / "tokenizer.json").is_file()
     tokenizer = load_tokenizer(source if has_own else named)
     dialect = _dialect("amrlib", model, (options["max_in_len"], options["max_out_len"]))
-    return Checkpoint(model, tokenizer.backend_tokenizer, dialect)
+    return Seq2SeqModel(model, tokenizer.backend_tokenizer, dialect)
 
 
 def _amrbart_tokenizer(name: str) -> Tokenizer:
@@ -109,9 +109,9 @@ def _amrbart_tokenizer(name: str) -> Tokenizer:
     return tokenizer
 
 
-def _amrbart(source: str) -> Checkpoint:
+def _amrbart(source: str) -> Seq2SeqModel:
     tokenizer, model = _amrbart_tokenizer(source), _model(source)
     start_id, end_id = map(tokenizer.token_to_id, ("<AMR>", "</AMR>"))
     limits = _AMRBART_SOURCE_LIMIT, model.config.max_position_embeddings
     dialect = _dialect("amrbart", model, limits, start_id=start_id, end_id=end_id)
-    return Checkpoint(model, tokenizer, dialect)
+    return Seq2SeqModel(model, tokenizer, dialect)

@@ -9,10 +9,10 @@ from filelock import FileLock
 from tokenizers import Tokenizer
 
 from cmvfuse.errors import StorageError
-from cmvfuse.files import digest_values, local_cache, read_json, replacing_folder, write_json
-from cmvfuse.pipeline.amr.dialect import Batch, Candidates, Dialect
+from cmvfuse.pipeline.amr.dialect import Candidates, Dialect, SourceBatch
 from cmvfuse.pipeline.amr.folders import Kind
-from cmvfuse.progress import note
+from cmvfuse.system.files import digest_values, local_cache, read_json, replacing_folder, write_json
+from cmvfuse.system.progress import note
 
 _TOKENIZER, _DIALECT = "tokenizer.json", "dialect.json"
 _MOST_BATCHES_AT_ONCE = 4
@@ -31,7 +31,7 @@ class CpuEngine:
             str(folder), inter_threads=batches, intra_threads=threads // batches
         )
 
-    def __call__(self, batches: list[Batch], beams: int) -> list[list[Candidates]]:
+    def __call__(self, batches: list[SourceBatch], beams: int) -> list[list[Candidates]]:
         running = [
             self._translator.translate_batch(
                 [list(map(str, source)) for source in batch.sources],

@@ -40,7 +40,7 @@ class Dialect:
 
 
 @dataclass(frozen=True)
-class Batch:
+class SourceBatch:
     """Token ids of sentences of like length, and the most tokens to write for each."""
 
     sources: list[list[int]]
@@ -50,5 +50,5 @@ class Batch:
 Candidates = list[list[int]]
 """A sentence's outputs, best first, without the start token. One that was cut off lacks its end."""
 
-Engine = Callable[[list[Batch], int], list[list[Candidates]]]
+Engine = Callable[[list[SourceBatch], int], list[list[Candidates]]]
 """Decodes batches with so many beams, and gives as many candidates for each sentence."""

@@ -6,10 +6,10 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from cmvfuse.formats.records import Row
+from cmvfuse.pipeline.biaffine.folder import load_parser
+from cmvfuse.pipeline.biaffine.scorer import PairScorer
 from cmvfuse.pipeline.runner.task import Parser
-from cmvfuse.pipeline.syntax.folder import load_parser
-from cmvfuse.pipeline.syntax.scorer import PairScorer
-from cmvfuse.records import Row
 
 
 class EdgeScorer(PairScorer):

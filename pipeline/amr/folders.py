@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from cmvfuse.errors import ModelError, check_format_version
-from cmvfuse.files import read_json
+from cmvfuse.system.files import read_json
 
 Kind = Literal["adapter", "amrlib", "amrbart"]
 

@@ -8,9 +8,9 @@ from collections import defaultdict
 
 from tokenizers import Tokenizer
 
-from cmvfuse.pipeline.amr.dialect import Batch, Candidates, Dialect, Engine
+from cmvfuse.formats.records import Row
+from cmvfuse.pipeline.amr.dialect import Candidates, Dialect, Engine, SourceBatch
 from cmvfuse.pipeline.amr.folders import Kind
-from cmvfuse.records import Row
 
 _RETRY_BEAMS = 4
 _LENGTH_STEP = 8
@@ -55,7 +55,7 @@ class GraphParser:
             size = max(self._batch_tokens // (length * beams), 1)
             for start in range(0, len(indices), size):
                 members = [sources[index] for index in indices[start : start + size]]
-                batches.append(Batch(members, self._dialect.target_limit(length)))
+                batches.append(SourceBatch(members, self._dialect.target_limit(length)))
         outputs = (candidates for batch in self._engine(batches, beams) for candidates in batch)
         graphs = zip(order, map(self._first_graph, outputs), strict=True)
         return {index: graph for index, graph in graphs if graph}
@@ -72,7 +72,7 @@ class GraphParser:
 def load_seq2seq(kind: Kind, source: str, weights: str, beams: int) -> GraphParser:
     """Load the model in the folder, or of the name, `source`. `weights` identifies its content."""
     if _has_gpu():
-        from cmvfuse.hardware import best_device
+        from cmvfuse.nn.hardware import best_device
         from cmvfuse.pipeline.amr.checkpoints import load_checkpoint
         from cmvfuse.pipeline.amr.torch_engine import TorchEngine
 
@@ -93,6 +93,6 @@ def _has_gpu() -> bool:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
         return False
-    from cmvfuse.hardware import best_device
+    from cmvfuse.nn.hardware import best_device
 
     return best_device().type == "cuda"

@@ -1,6 +1,6 @@
 """The `parse_amr` stage."""
 
-from cmvfuse import layout, schema
+from cmvfuse.formats import layout, schema
 from cmvfuse.pipeline.amr.task import STAGE, make_task
 from cmvfuse.pipeline.runner.stage import run_stage
 from cmvfuse.settings import Settings

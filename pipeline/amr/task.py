@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from cmvfuse import layout, schema
 from cmvfuse.errors import ModelError, SettingsError
-from cmvfuse.files import digest_path, digest_values
+from cmvfuse.formats import layout, schema
 from cmvfuse.pipeline.amr.folders import Kind, amrlib_kind
 from cmvfuse.pipeline.imported.task import holds_parses, imported_task
 from cmvfuse.pipeline.runner.task import Parser, SentenceTask
 from cmvfuse.settings.parsers import AmrSettings
+from cmvfuse.system.files import digest_path, digest_values
 
 STAGE = "parse_amr"
 REVISION = 1

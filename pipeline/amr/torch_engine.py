@@ -3,14 +3,14 @@
 import torch
 from transformers import GenerationConfig
 
-from cmvfuse.pipeline.amr.checkpoints import Checkpoint
-from cmvfuse.pipeline.amr.dialect import Batch, Candidates
+from cmvfuse.pipeline.amr.checkpoints import Seq2SeqModel
+from cmvfuse.pipeline.amr.dialect import Candidates, SourceBatch
 
 
 class TorchEngine:
     """An `Engine` on any device."""
 
-    def __init__(self, checkpoint: Checkpoint, device: torch.device) -> None:
+    def __init__(self, checkpoint: Seq2SeqModel, device: torch.device) -> None:
         self._model, self._device = checkpoint.model.to(device), device
         self._end_id = checkpoint.dialect.end_id
         # A checkpoint's own settings may forbid repeats, or force an end on a graph that was cut.
@@ -20,11 +20,11 @@ class TorchEngine:
             pad_token_id=self._model.config.pad_token_id,
         )
 
-    def __call__(self, batches: list[Batch], beams: int) -> list[list[Candidates]]:
+    def __call__(self, batches: list[SourceBatch], beams: int) -> list[list[Candidates]]:
         return [self._decode(batch, beams) for batch in batches]
 
     @torch.inference_mode()
-    def _decode(self, batch: Batch, beams: int) -> list[Candidates]:
+    def _decode(self, batch: SourceBatch, beams: int) -> list[Candidates]:
         rows = [torch.tensor(source) for source in batch.sources]
         padded = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)
         padded = padded.to(self._device)

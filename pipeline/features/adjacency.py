@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from cmvfuse.records import Row
-from cmvfuse.roles import canonical_edge, role_id
+from cmvfuse.formats.records import Row
+from cmvfuse.formats.roles import canonical_edge, role_id
 
 
 def feature_row(row: Row) -> Row:

@@ -4,12 +4,12 @@ import shutil
 
 import pyarrow as pa
 
-from cmvfuse import layout, schema
-from cmvfuse.files import replacing_folder
+from cmvfuse.formats import layout, schema
+from cmvfuse.formats.shards import list_shards, read_joined, write_shard
 from cmvfuse.pipeline.features.adjacency import feature_row
-from cmvfuse.progress import with_progress
 from cmvfuse.settings import Settings
-from cmvfuse.shards import list_shards, read_joined, write_shard
+from cmvfuse.system.files import replacing_folder
+from cmvfuse.system.progress import with_progress
 
 _INPUTS = (
     layout.SENTENCES,

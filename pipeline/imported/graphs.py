@@ -8,9 +8,9 @@ import penman
 from penman.tree import Node
 
 from cmvfuse.errors import InputError
-from cmvfuse.pipeline.corpora.amr import HOW_TO_WRITE, read_trees
+from cmvfuse.formats.records import Row
+from cmvfuse.pipeline.imported.corpora.amr import HOW_TO_WRITE, read_trees
 from cmvfuse.pipeline.imported.spelling import spell
-from cmvfuse.records import Row
 
 _SEVERAL = "multi-sentence"
 _ALIGNMENT_MARK = re.compile(r"~(?:[a-z]\.?)?\d+(?:,\d+)*$")

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from cmvfuse.errors import InputError
-from cmvfuse.pipeline.corpora.brackets import read_trees
-from cmvfuse.pipeline.corpora.conllu import read_conllu
-from cmvfuse.pipeline.corpora.published import read_published
+from cmvfuse.formats.records import Row
+from cmvfuse.pipeline.imported.corpora.brackets import read_trees
+from cmvfuse.pipeline.imported.corpora.conllu import read_conllu
+from cmvfuse.pipeline.imported.corpora.published import read_published
 from cmvfuse.pipeline.imported.formats import Format, files_under, format_of
 from cmvfuse.pipeline.imported.graphs import graph_for, read_penman
 from cmvfuse.pipeline.imported.index import TextIndex
 from cmvfuse.pipeline.imported.projection import Projection
 from cmvfuse.pipeline.imported.spelling import overlaps, spell
 from cmvfuse.pipeline.runner.task import Parser
-from cmvfuse.progress import note
-from cmvfuse.records import Row
+from cmvfuse.system.progress import note
 
 _READERS: dict[Format, Callable[[Path], Iterator[Row]]] = {
     "conllu": read_conllu,

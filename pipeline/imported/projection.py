@@ -4,8 +4,8 @@ import bisect
 import itertools
 from collections.abc import Sequence
 
+from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.imported.spelling import letters_of
-from cmvfuse.records import Row
 
 
 class Projection:

@@ -5,7 +5,7 @@ import itertools
 import unicodedata
 from collections.abc import Sequence
 
-from cmvfuse.pipeline.corpora.brackets import unescape
+from cmvfuse.pipeline.imported.corpora.brackets import unescape
 
 _SAME_MARKS = str.maketrans(
     {**dict.fromkeys("“”„«»", '"'), **dict.fromkeys("‘’`´", "'"), **dict.fromkeys("‐‑–—", "-")}

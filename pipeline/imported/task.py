@@ -4,10 +4,10 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from cmvfuse import schema
-from cmvfuse.files import digest_path, digest_values
+from cmvfuse.formats import schema
 from cmvfuse.pipeline.imported.formats import holds_parses
 from cmvfuse.pipeline.runner.task import Parser, SentenceTask
+from cmvfuse.system.files import digest_path, digest_values
 
 __all__ = ["holds_parses", "imported_task"]
 

@@ -7,14 +7,14 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from cmvfuse.errors import InputError
+from cmvfuse.formats.records import Row, Text
 from cmvfuse.pipeline.ingest.datasets import SPLITS, DataFile
+from cmvfuse.pipeline.ingest.readers import read_texts
+from cmvfuse.pipeline.ingest.readers.spool import Spool
 from cmvfuse.pipeline.ingest.segmentation import text_rows
 from cmvfuse.pipeline.ingest.splitting import assign_splits, text_key
-from cmvfuse.pipeline.readers import read_texts
-from cmvfuse.pipeline.readers.spool import Spool
-from cmvfuse.progress import with_progress
-from cmvfuse.records import Row, Text
 from cmvfuse.settings.ingest import IngestSettings
+from cmvfuse.system.progress import with_progress
 
 
 class Segmented(NamedTuple):
@@ -102,7 +102,7 @@ def _make_splits(
     return splits
 
 
-class Corpus:
+class PooledSplits:
     """A data set and those pooled with it, as one set of splits.
 
     Where a sentence would stand on both sides of a line that we drew, by making a split or by

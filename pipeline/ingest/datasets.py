@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cmvfuse.errors import InputError, SettingsError
-from cmvfuse.layout import DATASETS
+from cmvfuse.formats.layout import DATASETS
 from cmvfuse.pipeline.ingest.downloads import DOWNLOADS, obtain, read_downloads
-from cmvfuse.pipeline.readers import ReadOptions
-from cmvfuse.progress import note
+from cmvfuse.pipeline.ingest.readers import ReadOptions
 from cmvfuse.settings.ingest import IngestSettings
+from cmvfuse.system.progress import note
 
 SPLITS = ("train", "dev", "test")
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from cmvfuse.errors import InputError
-from cmvfuse.fetching import FETCH_ERRORS, fetch
-from cmvfuse.files import local_cache, replacing, sha256_of
+from cmvfuse.system.fetching import FETCH_ERRORS, fetch
+from cmvfuse.system.files import local_cache, replacing, sha256_of
 
 DOWNLOADS = "downloads.json"
 MIRROR = "CMVFUSE_DATA_MIRROR"

@@ -8,8 +8,8 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
+from cmvfuse.formats.records import Row, Text
 from cmvfuse.pipeline.ingest.words import Span, english, word_spans
-from cmvfuse.records import Row, Text
 
 MAX_WORDS = 100
 """A longer sentence is cut: the parsers' time grows with the cube of the length."""

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from cmvfuse.records import POLARITIES
+from cmvfuse.formats.records import POLARITIES
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cmvfuse import layout, schema, shards
 from cmvfuse.errors import InputError, SettingsError
-from cmvfuse.files import digest_path, digest_values, replacing_folder, write_json
-from cmvfuse.pipeline.ingest.corpus import Corpus, load_dataset
+from cmvfuse.formats import layout, schema, shards
+from cmvfuse.formats.records import POLARITIES, Row
+from cmvfuse.pipeline.ingest.corpus import PooledSplits, load_dataset
 from cmvfuse.pipeline.ingest.datasets import DataFile, find_files
-from cmvfuse.progress import note
-from cmvfuse.records import POLARITIES, Row
 from cmvfuse.settings import Settings
+from cmvfuse.system.files import digest_path, digest_values, replacing_folder, write_json
+from cmvfuse.system.progress import note
 
 _COUNTS = ("texts", "sentences", *POLARITIES, "unlabelled")
 
@@ -18,7 +18,7 @@ _COUNTS = ("texts", "sentences", *POLARITIES, "unlabelled")
 def run(settings: Settings) -> None:
     files = _files(settings)
     datasets = {name: load_dataset(name, found, settings.ingest) for name, found in files.items()}
-    corpus = Corpus(datasets)
+    corpus = PooledSplits(datasets)
     used = {"dataset": settings.dataset} | settings.ingest.model_dump(mode="json")
     digests = {
         name: {split: digest_path(file.path) for split, file in found.items()}

@@ -1,1 +1,1 @@
-"""`lookup_knowledge`: the row of each word in the knowledge table."""
+"""Building the table of knowledge vectors, and looking words up in it."""

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.knowledge.lemmas import is_content_word
-from cmvfuse.records import Row
 
 
 def coverage(rows: Iterable[Row]) -> dict[str, float]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from cmvfuse import layout, schema, shards
-from cmvfuse.files import write_json
+from cmvfuse.formats import layout, schema, shards
+from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.knowledge.coverage import coverage
 from cmvfuse.pipeline.knowledge.task import STAGE, make_task
 from cmvfuse.pipeline.runner.stage import run_stage
-from cmvfuse.progress import note
-from cmvfuse.records import Row
 from cmvfuse.settings import Settings
+from cmvfuse.system.files import write_json
+from cmvfuse.system.progress import note
 
 
 def run(settings: Settings) -> None:

@@ -3,11 +3,11 @@
 import functools
 from pathlib import Path
 
-from cmvfuse import schema
-from cmvfuse.files import digest_values
-from cmvfuse.knowledge_table import KnowledgeTable, table_identity
+from cmvfuse.formats import schema
+from cmvfuse.formats.knowledge_table import KnowledgeTable, table_identity
 from cmvfuse.pipeline.knowledge.lemmas import find_row
 from cmvfuse.pipeline.runner.task import Parser, SentenceTask
+from cmvfuse.system.files import digest_values
 
 STAGE = "lookup_knowledge"
 REVISION = 1

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from cmvfuse.errors import StorageError
-from cmvfuse.files import digest_values, local_cache
 from cmvfuse.pipeline.runner.index import Index, is_damage
 from cmvfuse.pipeline.runner.outcomes import Key, Outcome, has_raised
 from cmvfuse.pipeline.runner.store import SEGMENT_NAME, Store, folder_name
 from cmvfuse.pipeline.runner.task import SentenceTask
-from cmvfuse.progress import note
+from cmvfuse.system.files import digest_values, local_cache
+from cmvfuse.system.progress import note
 
 KEEP_INDEX_FROM = 20_000
 """Below this many sentences, indexing them afresh takes a moment and leaves nothing behind."""

@@ -6,8 +6,8 @@ sentences: take any finished chunks away, and the rest are cut exactly as before
 
 from collections.abc import Iterator, Mapping
 
+from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.runner.outcomes import Key, Outcome, has_raised
-from cmvfuse.records import Row
 
 Chunk = dict[Key, Row]
 

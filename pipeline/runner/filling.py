@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 
 from cmvfuse.errors import SettingsError, StorageError
-from cmvfuse.heap import release_freed_memory
+from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.runner.cache import TaskCache
 from cmvfuse.pipeline.runner.chunks import Chunk, cut_chunks
 from cmvfuse.pipeline.runner.failures import Failures
@@ -13,9 +13,9 @@ from cmvfuse.pipeline.runner.index import SeenKeys
 from cmvfuse.pipeline.runner.outcomes import Key, Outcome, has_raised, name_sentences
 from cmvfuse.pipeline.runner.parsing import ChunkParser
 from cmvfuse.pipeline.runner.task import SentenceTask
-from cmvfuse.progress import note, progress_bar
-from cmvfuse.records import Row
 from cmvfuse.settings.runner import RunnerSettings
+from cmvfuse.system.heap import release_freed_memory
+from cmvfuse.system.progress import note, progress_bar
 
 Engine = Callable[
     [SentenceTask, Iterator[Chunk], RunnerSettings], Generator[dict[Key, Outcome], None, None]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.runner.cache import TaskCache, open_cache
 from cmvfuse.pipeline.runner.chunks import cut_chunks
 from cmvfuse.pipeline.runner.outcomes import (
@@ -15,9 +16,8 @@ from cmvfuse.pipeline.runner.outcomes import (
 from cmvfuse.pipeline.runner.parsing import ChunkParser, own_columns
 from cmvfuse.pipeline.runner.store import Store
 from cmvfuse.pipeline.runner.task import SentenceTask
-from cmvfuse.progress import note
-from cmvfuse.records import Row
 from cmvfuse.settings.runner import CHUNK_SENTENCES
+from cmvfuse.system.progress import note
 
 __all__ = ["LoadedTask", "open_cache"]
 

@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 
-from cmvfuse.records import Row
+from cmvfuse.formats.records import Row
 
 Key = bytes
 """A hash of all that a parser sees of a sentence."""

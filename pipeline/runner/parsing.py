@@ -6,10 +6,10 @@ import re
 import pyarrow as pa
 
 from cmvfuse.errors import CmvfuseError, ModelError
+from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.runner.chunks import Chunk
 from cmvfuse.pipeline.runner.outcomes import Key, Outcome, encode
 from cmvfuse.pipeline.runner.task import Parser, SentenceTask
-from cmvfuse.records import Row
 
 # torch and CTranslate2 raise all of these as RuntimeError.
 _OUT_OF_MEMORY = re.compile(r"out of memory|allocate memory|not enough memory|bad_alloc", re.I)

@@ -12,9 +12,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from cmvfuse import layout
 from cmvfuse.errors import StorageError
-from cmvfuse.files import replacing_folder, write_json
+from cmvfuse.formats import layout
+from cmvfuse.formats.records import Row
+from cmvfuse.formats.shards import list_shards, read_joined, write_shard
 from cmvfuse.pipeline.runner.cache import TaskCache, open_cache
 from cmvfuse.pipeline.runner.failures import Failures
 from cmvfuse.pipeline.runner.filling import fill_cache
@@ -22,10 +23,9 @@ from cmvfuse.pipeline.runner.memory import LoadedTask
 from cmvfuse.pipeline.runner.outcomes import Outcome, columns_of, name_sentences
 from cmvfuse.pipeline.runner.parsing import own_columns
 from cmvfuse.pipeline.runner.task import SentenceTask
-from cmvfuse.progress import note, progress_bar
-from cmvfuse.records import Row
 from cmvfuse.settings.runner import RunnerSettings
-from cmvfuse.shards import list_shards, read_joined, write_shard
+from cmvfuse.system.files import replacing_folder, write_json
+from cmvfuse.system.progress import note, progress_bar
 
 _Lookup = Callable[[pa.Table], list[Outcome]]
 

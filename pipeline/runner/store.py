@@ -23,9 +23,9 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from cmvfuse.errors import CmvfuseError, StorageError, check_format_version
-from cmvfuse.files import replacing
 from cmvfuse.pipeline.runner.outcomes import Key, Outcome
-from cmvfuse.progress import note
+from cmvfuse.system.files import replacing
+from cmvfuse.system.progress import note
 
 FORMAT_VERSION = 1
 SEGMENT_NAME = re.compile(r"(?P<written>\d+)-(?P<sentences>\d+)-(?P<hash>[0-9a-f]{24})\.gz")

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from cmvfuse.records import Row
+from cmvfuse.formats.records import Row
 
 Parser = Callable[[list[Row]], list[Row | None]]
 """Turns rows into the stage's columns (less `id`), in order, with None for a sentence it failed on.

@@ -1,1 +1,1 @@
-"""What the dependency, constituency and direct AMR parsers share."""
+"""Dependency and constituency trees, from the bundled parsers or SuPar's checkpoints."""

@@ -15,8 +15,8 @@ import torch
 from torch import Tensor
 
 from cmvfuse.errors import ModelError
-from cmvfuse.fetching import FETCH_ERRORS, fetch
-from cmvfuse.files import local_cache, replacing
+from cmvfuse.system.fetching import FETCH_ERRORS, fetch
+from cmvfuse.system.files import local_cache, replacing
 
 _FIX = "name a file that SuPar's `Parser.save` wrote, or the zip archive of a released model."
 
@@ -37,7 +37,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Checkpoint:
+class SuparCheckpoint:
     kind: str
     options: dict[str, Any]
     weights: dict[str, Tensor]
@@ -95,7 +95,7 @@ def download(url: str) -> Path:
     return path
 
 
-def read_checkpoint(path: Path) -> Checkpoint:
+def read_checkpoint(path: Path) -> SuparCheckpoint:
     """Read a file from SuPar 1.1 or its later source, bare or alone in a zip archive."""
     try:
         return _interpret(_unpickle(path))
@@ -127,7 +127,7 @@ def _members(file: IO[bytes]) -> list[str]:
         return archive.namelist()
 
 
-def _interpret(saved: dict[str, Any]) -> Checkpoint:
+def _interpret(saved: dict[str, Any]) -> SuparCheckpoint:
     transform = saved["transform"].state
     inputs = transform.get("FORM") or transform["WORD"]
     labels = transform.get("DEPREL") or transform["CHART"]
@@ -139,7 +139,7 @@ def _interpret(saved: dict[str, Any]) -> Checkpoint:
     if "n_encoder_layers" in options:  # Later source's names, and it counts both directions.
         options["n_lstm_layers"] = options["n_encoder_layers"]
         options["n_lstm_hidden"] = options["n_encoder_hidden"] // 2
-    return Checkpoint(
+    return SuparCheckpoint(
         kind=saved["name"],
         options=options,
         weights={

@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 
 from cmvfuse.errors import ModelError
-from cmvfuse.hardware import best_device
-from cmvfuse.hub import model_folder
-from cmvfuse.pipeline.syntax.checkpoint import Checkpoint, Field, read_checkpoint
-from cmvfuse.pipeline.syntax.parser import parse_by_length
-from cmvfuse.pretrained import load_tokenizer
-from cmvfuse.records import Row
+from cmvfuse.formats.records import Row
+from cmvfuse.nn.hardware import best_device
+from cmvfuse.nn.hub import model_folder
+from cmvfuse.nn.pretrained import load_tokenizer
+from cmvfuse.pipeline.biaffine.parser import parse_by_length
+from cmvfuse.pipeline.syntax.checkpoint import Field, SuparCheckpoint, read_checkpoint
 
 Decoder = Callable[[Tensor, Tensor, list[int], list[str]], list[Row]]
 """From a SuPar model's scores for pairs and for their labels, sentence lengths and label names."""
@@ -63,7 +63,7 @@ class ReleasedParser:
         return parse_by_length(rows, parse)
 
 
-def _check_usable(checkpoint: Checkpoint, path: Path, kind: str) -> None:
+def _check_usable(checkpoint: SuparCheckpoint, path: Path, kind: str) -> None:
     if checkpoint.kind != kind:
         raise ModelError(f"{path} holds a {checkpoint.kind} parser", f"name a {kind} one.")
     options = checkpoint.options

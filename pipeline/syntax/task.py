@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from cmvfuse import layout
 from cmvfuse.errors import ModelError, SettingsError
-from cmvfuse.files import digest_path, digest_values
+from cmvfuse.formats import layout
 from cmvfuse.pipeline.imported.task import holds_parses, imported_task
 from cmvfuse.pipeline.runner.task import Parser, SentenceTask
 from cmvfuse.settings.parsers import SyntaxSettings
+from cmvfuse.system.files import digest_path, digest_values
 
 RELEASES = "https://github.com/yzhangcs/parser/releases/download/v1.1.0"
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cmvfuse.errors import CmvfuseError
-from cmvfuse.results import AspectPrediction, Prediction
+from cmvfuse.formats.results import AspectPrediction, Prediction
 
 if TYPE_CHECKING:
     from cmvfuse.api import Predictor

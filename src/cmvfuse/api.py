@@ -6,17 +6,17 @@ from typing import Any
 
 import pyarrow as pa
 
-from cmvfuse import layout, schema
 from cmvfuse.errors import InputError
-from cmvfuse.model.inference import ready_to_predict
-from cmvfuse.model.judgements import judge
-from cmvfuse.model.model import find_model, load_model, warn_of_other_parsers
+from cmvfuse.formats import layout, schema
+from cmvfuse.formats.records import Row, Text
+from cmvfuse.formats.results import AspectPrediction, Prediction
+from cmvfuse.model.folder import find_model, load_model, warn_of_other_parsers
+from cmvfuse.model.prediction.aspects import predict_aspects
+from cmvfuse.model.prediction.inference import ready_to_predict
 from cmvfuse.pipeline.analysis import Analyzer, for_new_text, in_chunks
 from cmvfuse.pipeline.features.adjacency import feature_row
-from cmvfuse.pipeline.readers import ReadOptions, make_text, texts_from_records
-from cmvfuse.progress import note
-from cmvfuse.records import Row, Text
-from cmvfuse.results import AspectPrediction, Prediction
+from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, texts_from_records
+from cmvfuse.system.progress import note
 
 Texts = str | Iterable[str] | Iterable[Mapping[str, Any]]
 AspectsOfText = str | Sequence[str | tuple[int, int]] | None
@@ -75,10 +75,10 @@ class Predictor:
         aspects: list[list[AspectPrediction]] = [[] for _ in texts]
         if rows:
             bare = extract and not all(text.aspects for text in texts)
-            judged = judge(self.model, as_features(rows), extract=bare)
-            self._cut += judged.cut
-            found = [row for row in judged.found or [] if not texts[row["text_index"]].aspects]
-            for row in judged.given + found:
+            predicted = predict_aspects(self.model, as_features(rows), extract=bare)
+            self._cut += predicted.cut
+            found = [row for row in predicted.found or [] if not texts[row["text_index"]].aspects]
+            for row in predicted.given + found:
                 aspects[row["text_index"]].append(
                     AspectPrediction(
                         row["term"], row["start"], row["end"], row["polarity"], row["probabilities"]

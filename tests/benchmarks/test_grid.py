@@ -5,7 +5,7 @@ from benchmarks.grid import __main__ as grid
 from benchmarks.grid import ledger, report, summaries
 from benchmarks.grid.cells import read_cells
 from benchmarks.grid.shards_only import train_from_shards
-from cmvfuse import layout
+from cmvfuse.formats import layout
 from tests import tiny
 from tests.conftest import ROOT
 

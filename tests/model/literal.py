@@ -4,7 +4,7 @@ import math
 
 import torch
 
-from cmvfuse import roles
+from cmvfuse.formats import roles
 
 
 def apply(linear, vector):

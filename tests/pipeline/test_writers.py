@@ -6,9 +6,9 @@ import pytest
 from pyarrow import parquet
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.pipeline.readers import read_texts
+from cmvfuse.formats.records import Aspect, Text
+from cmvfuse.pipeline.ingest.readers import read_texts
 from cmvfuse.pipeline.writers import line_of, write_lines
-from cmvfuse.records import Aspect, Text
 
 TEXTS = [
     Text("007", "=SUM(A1) @tea", (Aspect("@tea", 9, 13, "positive"),), columns={"note": "+x"}),

@@ -2,10 +2,10 @@ import itertools
 
 import pytest
 
+from cmvfuse.formats.results import AspectPrediction
 from cmvfuse.report.drawing import draw
 from cmvfuse.report.marks import stretches
 from cmvfuse.report.reviews import Sentence
-from cmvfuse.results import AspectPrediction
 from tests import tiny
 
 ROWS = [

@@ -5,8 +5,8 @@ import random
 import pytest
 import torch
 
-from cmvfuse.model.explanation import explain, level_weights
-from cmvfuse.model.judgements import judge
+from cmvfuse.model.prediction.aspects import predict_aspects
+from cmvfuse.model.prediction.explanation import explain, level_weights
 from tests import tiny
 
 ROWS = tiny.random_sentences([4, 9, 14], seed=5)
@@ -32,16 +32,16 @@ def test_removing_a_view_equals_predicting_without_its_parse(tiny_encoder, chang
     model = tiny.tiny_model(tiny_encoder, **changes)
     model.temperature = 0.5
     explanations, _ = explain(model, tiny.features(ROWS))
-    whole = judge(model, tiny.features(ROWS), extract=False).given
+    whole = predict_aspects(model, tiny.features(ROWS), extract=False).given
     for view, column in COLUMNS.items():
         stripped = tiny.features([row | {column: None} for row in ROWS])
-        verdicts = judge(model, stripped, extract=False).given
+        verdicts = predict_aspects(model, stripped, extract=False).given
         assert_same_chances(explanations, view, verdicts)
         assert [v["probabilities"] for v in verdicts] != [v["probabilities"] for v in whole]
 
     # With no attention between words, the semantic graph keeps only its diagonal.
     model.network.semantic_attention.register_forward_hook(lambda _, __, weights: weights * 0)
-    unattended = judge(model, tiny.features(ROWS), extract=False).given
+    unattended = predict_aspects(model, tiny.features(ROWS), extract=False).given
     assert_same_chances(explanations, "semantic", unattended)
 
 
@@ -50,7 +50,7 @@ def test_found_aspects_are_explained_in_the_windows_that_found_them(tiny_encoder
     draw = random.Random(1)
     rows = [tiny.random_sentence(draw, index, 40) | {"aspects": []} for index in range(2)]
     stripped = tiny.features([row | {"heads": None} for row in rows])
-    verdicts = judge(model, stripped, extract=True).found
+    verdicts = predict_aspects(model, stripped, extract=True).found
     spans = []
     for verdict in verdicts:
         row = rows[verdict["text_index"]]

@@ -1,6 +1,6 @@
+from cmvfuse.formats.results import AspectPrediction
 from cmvfuse.report import summary
 from cmvfuse.report.reviews import Review, Sentence
-from cmvfuse.results import AspectPrediction
 
 
 def review(id, *mentions):

@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cmvfuse import layout
-from cmvfuse.shards import read_joined
+from cmvfuse.formats import layout
+from cmvfuse.formats.shards import read_joined
 from tests.pipeline.runner.toy import files_in
 from tests.team import people
 from tests.team.people import Person, sentences_parsed, stages_restored, stages_run

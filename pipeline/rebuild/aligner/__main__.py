@@ -8,15 +8,15 @@ from typing import Annotated
 
 import typer
 
-from cmvfuse.files import write_json
-from cmvfuse.pipeline.alignment.model import AlignerModel
-from cmvfuse.pipeline.alignment.task import BUNDLED
-from cmvfuse.pipeline.knowledge_table.wordnet import default_wordnet
+from cmvfuse.pipeline.amr.alignment.model import AlignerModel
+from cmvfuse.pipeline.amr.alignment.task import BUNDLED
+from cmvfuse.pipeline.knowledge.table.wordnet import default_wordnet
 from cmvfuse.pipeline.rebuild.aligner.corpus import training_examples
 from cmvfuse.pipeline.rebuild.aligner.related import related_words
 from cmvfuse.pipeline.rebuild.aligner.score import score_aligner
 from cmvfuse.pipeline.rebuild.aligner.train import train_aligner
-from cmvfuse.progress import note
+from cmvfuse.system.files import write_json
+from cmvfuse.system.progress import note
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 Mirror = Annotated[Path, typer.Option(envvar="CMVFUSE_DATA_MIRROR", exists=True)]

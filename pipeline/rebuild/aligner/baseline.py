@@ -4,8 +4,8 @@ import penman
 from amrlib.alignments.rbw_aligner import RBWAligner
 from penman.models.noop import model as as_written
 
-from cmvfuse.pipeline.alignment.spans import Span
-from cmvfuse.pipeline.alignment.spelling import Spelling
+from cmvfuse.pipeline.amr.alignment.spans import Span
+from cmvfuse.pipeline.amr.alignment.spelling import Spelling
 from cmvfuse.pipeline.rebuild.aligner.corpus import Example
 from cmvfuse.pipeline.rebuild.aligner.layers import Layers
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import penman
 from penman.models.noop import model as as_written
 
-from cmvfuse.pipeline.alignment.graph import Graph, from_tree
-from cmvfuse.pipeline.corpora.amr import leamr_gold_ids, read_graphs
-from cmvfuse.pipeline.corpora.held_out import held_out_filter, sentence_key
+from cmvfuse.pipeline.amr.alignment.graph import Graph, from_tree
+from cmvfuse.pipeline.imported.corpora.amr import leamr_gold_ids, read_graphs
 from cmvfuse.pipeline.ingest.words import word_spans
+from cmvfuse.pipeline.rebuild.held_out import held_out_filter, sentence_key
 
 LITTLE_PRINCE = "amr_little_prince/amr-bank-struct-v3.0.txt"
 LEAMR_EXTRAS = "leamr/additional_amrs.txt"

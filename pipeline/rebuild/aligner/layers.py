@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from cmvfuse.files import read_json
-from cmvfuse.pipeline.alignment.graph import Edge
-from cmvfuse.pipeline.alignment.model import AlignerModel
-from cmvfuse.pipeline.alignment.reentrancies import align_reentrancies
-from cmvfuse.pipeline.alignment.relations import align_relations
-from cmvfuse.pipeline.alignment.sentence import Sentence
-from cmvfuse.pipeline.alignment.spans import Span
-from cmvfuse.pipeline.alignment.subgraphs import Subgraphs
+from cmvfuse.pipeline.amr.alignment.graph import Edge
+from cmvfuse.pipeline.amr.alignment.model import AlignerModel
+from cmvfuse.pipeline.amr.alignment.reentrancies import align_reentrancies
+from cmvfuse.pipeline.amr.alignment.relations import align_relations
+from cmvfuse.pipeline.amr.alignment.sentence import Sentence
+from cmvfuse.pipeline.amr.alignment.spans import Span
+from cmvfuse.pipeline.amr.alignment.subgraphs import Subgraphs
 from cmvfuse.pipeline.rebuild.aligner.corpus import (
     LEAMR_EXTRAS,
     LITTLE_PRINCE,
     Example,
     read_examples,
 )
+from cmvfuse.system.files import read_json
 
 Ends = tuple[str, str]
 """An edge, as the addresses of its parent and its child."""

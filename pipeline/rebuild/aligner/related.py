@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from cmvfuse.pipeline.alignment.spelling import Spelling
-from cmvfuse.pipeline.knowledge_table.wordnet import read_irregular_forms, read_synsets
+from cmvfuse.pipeline.amr.alignment.spelling import Spelling
+from cmvfuse.pipeline.knowledge.table.wordnet import read_irregular_forms, read_synsets
 
 _DERIVED, _PERTAINS_TO = "+", "\\"
 _PLAIN_ENOUGH = 0.6

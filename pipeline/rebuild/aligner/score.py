@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from cmvfuse.pipeline.alignment.model import AlignerModel
-from cmvfuse.pipeline.corpora.edge_scores import precision_recall_f1
+from cmvfuse.pipeline.amr.alignment.model import AlignerModel
 from cmvfuse.pipeline.rebuild.aligner.layers import Layers, gold_layers, our_layers
+from cmvfuse.pipeline.rebuild.edge_scores import precision_recall_f1
 
 _ITEMS: dict[str, Callable[[Layers], set[Any]]] = {
     "spans": lambda layers: set(layers.spans),

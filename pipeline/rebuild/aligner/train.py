@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from cmvfuse.pipeline.alignment.model import FARTHEST, NOTHING, AlignerModel, Counts, Table
-from cmvfuse.pipeline.alignment.relations import align_relations, plain_role
-from cmvfuse.pipeline.alignment.sentence import Sentence
-from cmvfuse.pipeline.alignment.subgraphs import Basis, Subgraphs
+from cmvfuse.pipeline.amr.alignment.model import FARTHEST, NOTHING, AlignerModel, Counts, Table
+from cmvfuse.pipeline.amr.alignment.relations import align_relations, plain_role
+from cmvfuse.pipeline.amr.alignment.sentence import Sentence
+from cmvfuse.pipeline.amr.alignment.subgraphs import Basis, Subgraphs
 from cmvfuse.pipeline.rebuild.aligner.corpus import Example
-from cmvfuse.progress import progress_bar
+from cmvfuse.system.progress import progress_bar
 
 _RAREST = 2
 """A pair seen once is mostly a guess, which would only confirm itself in the next round."""

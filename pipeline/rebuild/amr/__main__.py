@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from cmvfuse.files import write_json
 from cmvfuse.pipeline.rebuild.amr.pairs import write_pairs
-from cmvfuse.progress import note
+from cmvfuse.system.files import write_json
+from cmvfuse.system.progress import note
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 PathOption = Annotated[Path, typer.Option()]

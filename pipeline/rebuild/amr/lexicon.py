@@ -7,7 +7,7 @@ from pathlib import Path
 
 import penman
 
-from cmvfuse.pipeline.knowledge_table.wordnet import default_wordnet
+from cmvfuse.pipeline.knowledge.table.wordnet import default_wordnet
 
 _SENSE = re.compile(r"-\d\d$")
 _ENDINGS = {

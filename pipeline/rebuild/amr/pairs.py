@@ -4,7 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
-from cmvfuse.files import replacing
+from cmvfuse.system.files import replacing
 
 Pair = tuple[str, str]
 TRAIN = "train"

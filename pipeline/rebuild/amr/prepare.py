@@ -9,12 +9,12 @@ import penman
 
 from cmvfuse.pipeline.amr.amrlib_notation import serialise
 from cmvfuse.pipeline.amr.source_text import t5_text, to_ascii
-from cmvfuse.pipeline.corpora.amr import leamr_gold_ids, read_graphs
-from cmvfuse.pipeline.corpora.held_out import held_out_filter, sentence_key
+from cmvfuse.pipeline.imported.corpora.amr import leamr_gold_ids, read_graphs
 from cmvfuse.pipeline.rebuild.amr.assemble import assemble
 from cmvfuse.pipeline.rebuild.amr.lexicon import Lexicon
 from cmvfuse.pipeline.rebuild.amr.pairs import TRAIN, Pair
 from cmvfuse.pipeline.rebuild.amr.reviews import Review, WordSwapper, read_reviews
+from cmvfuse.pipeline.rebuild.held_out import held_out_filter, sentence_key
 
 REVIEWS_DEV = "parses_aparn/MAMS/valid_with_amr.json.gz"
 

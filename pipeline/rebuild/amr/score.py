@@ -6,13 +6,13 @@ from typing import Any, Literal
 import penman
 from amrlib.evaluate.smatch_enhanced import match_pair
 
-from cmvfuse.pipeline.alignment.task import make_task as aligner_task
+from cmvfuse.formats.records import Row
+from cmvfuse.pipeline.amr.alignment.task import make_task as aligner_task
 from cmvfuse.pipeline.amr.task import make_task
-from cmvfuse.pipeline.corpora.edge_scores import edge_f1, precision_recall_f1
-from cmvfuse.pipeline.corpora.published import read_published
+from cmvfuse.pipeline.imported.corpora.published import read_published
 from cmvfuse.pipeline.rebuild.amr.prepare import REVIEWS_DEV, little_prince, without_notes
+from cmvfuse.pipeline.rebuild.edge_scores import edge_f1, precision_recall_f1
 from cmvfuse.pipeline.runner.memory import LoadedTask
-from cmvfuse.records import Row
 from cmvfuse.settings.parsers import AlignerSettings, AmrSettings
 
 Split = Literal["dev", "test"]

@@ -12,13 +12,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from cmvfuse.adapters import add_adapters, store_frozen_in_bf16
-from cmvfuse.hardware import best_device, has_fast_bf16, without_cudnn_attention
+from cmvfuse.nn.adapters import add_adapters, store_frozen_in_bf16
+from cmvfuse.nn.hardware import best_device, has_fast_bf16, without_cudnn_attention
 from cmvfuse.pipeline.amr.adapter import load_base, save_adapter, sentinel_ids
 from cmvfuse.pipeline.amr.shorthand import abbreviate, commonest_pieces
 from cmvfuse.pipeline.rebuild.amr.pairs import TRAIN, Pair, read_pairs
 from cmvfuse.pipeline.rebuild.amr.vocabulary import unwritten_tokens
-from cmvfuse.progress import note
+from cmvfuse.system.progress import note
 
 _PADDING = 0  # T5's, which also starts the decoder.
 _LONGEST_TARGET = 256

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from cmvfuse.pipeline.amr.shorthand import abbreviate
-from cmvfuse.pipeline.knowledge_table.wordnet import default_wordnet
+from cmvfuse.pipeline.knowledge.table.wordnet import default_wordnet
 from cmvfuse.pipeline.rebuild.amr.pairs import Pair
 
 

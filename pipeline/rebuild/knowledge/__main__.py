@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cmvfuse.files import write_json
+from cmvfuse.system.files import write_json
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 PathOption = Annotated[Path, typer.Option()]
@@ -19,7 +19,7 @@ def main() -> None:
 @app.command()
 def score(mirror: PathOption, out: PathOption) -> None:
     """Write link prediction on WN18RR, and the coverage of Rest14, to the JSON file OUT."""
-    from cmvfuse.pipeline.knowledge_table.distmult import Schedule
+    from cmvfuse.pipeline.knowledge.table.distmult import Schedule
     from cmvfuse.pipeline.rebuild.knowledge import scores
 
     links = scores.LINK_SCHEDULE

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import torch
 
-from cmvfuse.pipeline.knowledge_table.distmult import DistMult
+from cmvfuse.pipeline.knowledge.table.distmult import DistMult
 
 _QUERIES_AT_ONCE = 256
 

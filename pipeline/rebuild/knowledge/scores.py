@@ -6,14 +6,14 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from cmvfuse.pipeline.ingest.readers.reading import read_texts
 from cmvfuse.pipeline.ingest.segmentation import sentence_rows
 from cmvfuse.pipeline.knowledge.coverage import coverage
+from cmvfuse.pipeline.knowledge.table.build import build_table
+from cmvfuse.pipeline.knowledge.table.distmult import Schedule, train_distmult
+from cmvfuse.pipeline.knowledge.table.graph import Graph
+from cmvfuse.pipeline.knowledge.table.triples import read_triples
 from cmvfuse.pipeline.knowledge.task import make_task
-from cmvfuse.pipeline.knowledge_table.build import build_table
-from cmvfuse.pipeline.knowledge_table.distmult import Schedule, train_distmult
-from cmvfuse.pipeline.knowledge_table.graph import Graph
-from cmvfuse.pipeline.knowledge_table.triples import read_triples
-from cmvfuse.pipeline.readers.reading import read_texts
 from cmvfuse.pipeline.rebuild.knowledge.link_prediction import link_scores
 from cmvfuse.pipeline.runner.memory import LoadedTask
 from cmvfuse.settings.knowledge import KnowledgeSettings

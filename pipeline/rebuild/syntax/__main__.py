@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
-from cmvfuse.files import write_json
-from cmvfuse.pipeline.corpora import held_out
-from cmvfuse.pipeline.corpora.brackets import read_trees
-from cmvfuse.pipeline.corpora.conllu import read_conllu
-from cmvfuse.pipeline.corpora.published import read_published
+from cmvfuse.pipeline.imported.corpora.brackets import read_trees
+from cmvfuse.pipeline.imported.corpora.conllu import read_conllu
+from cmvfuse.pipeline.imported.corpora.published import read_published
+from cmvfuse.pipeline.rebuild import held_out
 from cmvfuse.pipeline.rebuild.syntax.corpus import build_corpus, read_corpus, write_corpus
+from cmvfuse.system.files import write_json
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -62,9 +62,9 @@ def train(
 @app.command()
 def score(task: Task, model: Location, mirror: Location, out: Location) -> None:
     """Score a parser's folder on its test set, as the pipeline runs it."""
+    from cmvfuse.pipeline.biaffine.folder import load_parser
     from cmvfuse.pipeline.rebuild.syntax.measures import MEASURES
     from cmvfuse.pipeline.rebuild.syntax.recipes import SCORERS
-    from cmvfuse.pipeline.syntax.folder import load_parser
 
     amrbart = sorted(mirror.glob("parses_cmvfuse/*_amrbart/test.json.gz"))
     test_sets = {

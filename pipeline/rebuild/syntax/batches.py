@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cmvfuse.pipeline.constituency.binary import CHAIN, Span, binarise
+from cmvfuse.formats.records import Row
+from cmvfuse.formats.roles import ROLES, UNKNOWN, role_id
+from cmvfuse.pipeline.biaffine.pieces import PieceBatch, WordSplitter, send, stack_pieces
 from cmvfuse.pipeline.rebuild.syntax.corpus import Corpus
-from cmvfuse.pipeline.syntax.pieces import PieceBatch, WordSplitter, send, stack_pieces
-from cmvfuse.records import Row
-from cmvfuse.roles import ROLES, UNKNOWN, role_id
+from cmvfuse.pipeline.syntax.constituency.binary import CHAIN, Span, binarise
 
 NO_LABEL = -100
 TAGS = "tags"
@@ -22,7 +22,7 @@ _MIN_LABEL_COUNT = 12
 
 
 @dataclass(frozen=True)
-class Batch:
+class ParserBatch:
     pieces: PieceBatch
     lengths: Tensor
     longest: int
@@ -81,7 +81,7 @@ class Examples:
     def epoch_words(self) -> float:
         return float(self.shares @ self.lengths)
 
-    def batches(self, pieces: int, seed: int, device: torch.device) -> Iterator[Batch]:
+    def batches(self, pieces: int, seed: int, device: torch.device) -> Iterator[ParserBatch]:
         """Endless batches of about `pieces` word pieces, from sentences of similar length."""
         random = np.random.default_rng(seed)
         while True:
@@ -93,7 +93,7 @@ class Examples:
             for index in random.permutation(len(groups)):
                 yield self.batch(groups[index].tolist(), device)
 
-    def batch(self, numbers: list[int], device: torch.device) -> Batch:
+    def batch(self, numbers: list[int], device: torch.device) -> ParserBatch:
         gold, annotated = {}, {}
         for task, known in self.gold.items():
             rows = np.array([row for row, at in enumerate(numbers) if at in known], dtype=np.int64)
@@ -103,7 +103,7 @@ class Examples:
             gold[task] = send(np.ascontiguousarray(np.vstack([owners, columns])), device)
             annotated[task] = send(rows, device)
         lengths = self.lengths[numbers]
-        return Batch(
+        return ParserBatch(
             pieces=stack_pieces([self.pieces[at] for at in numbers], device),
             lengths=send(lengths, device),
             longest=int(lengths.max()),

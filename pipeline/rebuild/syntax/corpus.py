@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from cmvfuse.files import replacing
-from cmvfuse.pipeline.corpora.brackets import read_trees
-from cmvfuse.pipeline.corpora.conllu import read_conllu
-from cmvfuse.pipeline.corpora.held_out import held_out_filter, sentence_key
-from cmvfuse.pipeline.corpora.lines import read_lines
-from cmvfuse.pipeline.corpora.published import read_published
+from cmvfuse.formats.records import Row
+from cmvfuse.pipeline.imported.corpora.brackets import read_trees
+from cmvfuse.pipeline.imported.corpora.conllu import read_conllu
+from cmvfuse.pipeline.imported.corpora.published import read_published
 from cmvfuse.pipeline.ingest.words import word_spans
-from cmvfuse.records import Row
+from cmvfuse.pipeline.rebuild.held_out import held_out_filter, sentence_key
+from cmvfuse.system.files import replacing
+from cmvfuse.system.lines import read_lines
 
 Corpus = dict[str, list[Row]]
 """Rows by source. Validation sets are named `dev_` and their parser. An unknown head is None."""

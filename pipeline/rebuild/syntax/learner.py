@@ -5,14 +5,14 @@ from supar.structs import ConstituencyCRF
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cmvfuse.adapters import add_adapters
-from cmvfuse.hardware import has_fast_bf16
-from cmvfuse.pipeline.rebuild.syntax.batches import NO_LABEL, TAGS, Batch
+from cmvfuse.nn.adapters import add_adapters
+from cmvfuse.nn.hardware import has_fast_bf16
+from cmvfuse.pipeline.biaffine.encoder import ParserEncoder
+from cmvfuse.pipeline.biaffine.parser import WordParser
+from cmvfuse.pipeline.biaffine.pieces import PieceBatch, word_splitter
+from cmvfuse.pipeline.biaffine.scorer import IMPOSSIBLE
+from cmvfuse.pipeline.rebuild.syntax.batches import NO_LABEL, TAGS, ParserBatch
 from cmvfuse.pipeline.rebuild.syntax.recipes import SCORERS, Recipe
-from cmvfuse.pipeline.syntax.encoder import WordEncoder
-from cmvfuse.pipeline.syntax.parser import WordParser
-from cmvfuse.pipeline.syntax.pieces import PieceBatch, word_splitter
-from cmvfuse.pipeline.syntax.scorer import IMPOSSIBLE
 
 _DROPOUT = 0.2
 _SIDE_TASK_WEIGHT = 0.4
@@ -44,7 +44,7 @@ class Learner(nn.Module):
     def __init__(self, recipe: Recipe, labels: dict[str, list[str]]) -> None:
         super().__init__()
         self.recipe = recipe
-        self.encoder = WordEncoder(recipe.encoder)
+        self.encoder = ParserEncoder(recipe.encoder)
         add_adapters(self.encoder.transformer, recipe.rank)
         for parameter in self.encoder.parameters():
             if parameter.dim() == 1:  # Biases and layer norms are cheap to store.
@@ -59,13 +59,15 @@ class Learner(nn.Module):
         return WordParser(self.encoder, self.scorers[self.recipe.task])
 
     @torch.no_grad()
-    def guess(self, batch: Batch) -> Tensor:
+    def guess(self, batch: ParserBatch) -> Tensor:
         """The `probabilities` of the recipe's own task."""
         scorer = self.scorers[self.recipe.task]
         positions = scorer.positions(self._encode(batch.pieces, batch.longest))
         return probabilities(self.recipe.task, scorer(positions, batch.lengths))
 
-    def forward(self, batch: Batch, guesses: Tensor | None, trust: float, crf: bool) -> Tensor:
+    def forward(
+        self, batch: ParserBatch, guesses: Tensor | None, trust: float, crf: bool
+    ) -> Tensor:
         """The loss per word of each task, then of tagging.
 
         `guesses` stand in, with the weight `trust`, where the recipe's task has no annotation.
@@ -90,7 +92,7 @@ class Learner(nn.Module):
         with torch.autocast(device.type, torch.bfloat16):
             return self.encoder(pieces, words).float()
 
-    def _mask_words(self, batch: Batch) -> PieceBatch:
+    def _mask_words(self, batch: ParserBatch) -> PieceBatch:
         ids, shapes, words = batch.pieces
         draws = torch.rand(len(ids), batch.longest + 2, device=ids.device)
         masked = (draws.gather(1, words.clamp(min=0)) < self.recipe.word_masking) & (shapes > 0)
@@ -100,7 +102,7 @@ class Learner(nn.Module):
         self,
         task: str,
         states: Tensor,
-        batch: Batch,
+        batch: ParserBatch,
         guesses: Tensor | None = None,
         trust: float = 0,
         crf: bool = False,

@@ -4,8 +4,8 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from cmvfuse.pipeline.corpora.edge_scores import edge_f1, precision_recall_f1
-from cmvfuse.records import Row
+from cmvfuse.formats.records import Row
+from cmvfuse.pipeline.rebuild.edge_scores import edge_f1, precision_recall_f1
 
 _PUNCTUATION_TAGS = (",", ":", "``", "''", ".")
 

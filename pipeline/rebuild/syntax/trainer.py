@@ -8,19 +8,19 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from cmvfuse.files import write_json
-from cmvfuse.hardware import best_device, without_cudnn_attention
+from cmvfuse.formats.records import Row
+from cmvfuse.nn.hardware import best_device, without_cudnn_attention
 from cmvfuse.pipeline.amr.direct import EdgeScorer
+from cmvfuse.pipeline.biaffine.folder import save_parser
+from cmvfuse.pipeline.biaffine.parser import WordParser
+from cmvfuse.pipeline.biaffine.pieces import word_splitter
 from cmvfuse.pipeline.rebuild.syntax.batches import Examples
 from cmvfuse.pipeline.rebuild.syntax.corpus import Corpus
 from cmvfuse.pipeline.rebuild.syntax.learner import Learner
 from cmvfuse.pipeline.rebuild.syntax.measures import MEASURES
 from cmvfuse.pipeline.rebuild.syntax.recipes import Recipe
-from cmvfuse.pipeline.syntax.folder import save_parser
-from cmvfuse.pipeline.syntax.parser import WordParser
-from cmvfuse.pipeline.syntax.pieces import word_splitter
-from cmvfuse.progress import note
-from cmvfuse.records import Row
+from cmvfuse.system.files import write_json
+from cmvfuse.system.progress import note
 
 # Shares of the whole run.
 _WARM_UP, _COOL_DOWN = 0.05, 0.7

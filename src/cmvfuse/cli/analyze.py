@@ -6,8 +6,8 @@ import typer
 
 from cmvfuse.cli import reading
 from cmvfuse.cli.predict import Cache
-from cmvfuse.layout import PARAMS
-from cmvfuse.records import Row
+from cmvfuse.formats.layout import PARAMS
+from cmvfuse.formats.records import Row
 
 
 def analyze(
@@ -23,10 +23,10 @@ def analyze(
 ) -> None:
     """Print each sentence's parses, as JSON Lines. In a project, its parsers are used."""
     from cmvfuse.pipeline.analysis import Analyzer, in_chunks
-    from cmvfuse.pipeline.readers import checked_texts
+    from cmvfuse.pipeline.ingest.readers import checked_texts
     from cmvfuse.pipeline.writers import write_lines
-    from cmvfuse.progress import progress_bar
     from cmvfuse.settings import Settings, load_settings, validate_settings
+    from cmvfuse.system.progress import progress_bar
 
     in_project = PARAMS.exists() and b"parse_amr" in PARAMS.read_bytes()
     values = (load_settings() if in_project else Settings()).model_dump(mode="json")
@@ -46,7 +46,7 @@ def analyze(
 
 
 def _line(row: Row) -> dict[str, Any]:
-    from cmvfuse.pipeline.corpora.brackets import write_tree
+    from cmvfuse.pipeline.imported.corpora.brackets import write_tree
 
     constituents, edges = row["constituents"], row["amr_edges"]
     return {

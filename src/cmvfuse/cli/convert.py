@@ -14,7 +14,7 @@ def convert(
     sheet: reading.Sheet = None,
 ) -> None:
     """Print how a file is read, as JSON Lines."""
-    from cmvfuse.pipeline.readers import checked_texts
+    from cmvfuse.pipeline.ingest.readers import checked_texts
     from cmvfuse.pipeline.writers import line_of, write_lines
 
     options = reading.read_options(encoding, columns, labels, skip_invalid, format, sheet)

@@ -37,9 +37,9 @@ def explain(
     count, texts = predict.given_texts(file, text, aspects, options, output)
 
     import cmvfuse
-    from cmvfuse.progress import note, with_progress
     from cmvfuse.report.page import write_page
     from cmvfuse.report.reviews import read_reviews
+    from cmvfuse.system.progress import note, with_progress
 
     predictor = cmvfuse.load(model, cache=cache)
     summary = write_page(

@@ -9,11 +9,11 @@ import typer
 
 from cmvfuse.cli import reading
 from cmvfuse.errors import InputError
-from cmvfuse.records import Text
+from cmvfuse.formats.records import Text
 
 if TYPE_CHECKING:
     from cmvfuse.api import Predictor
-    from cmvfuse.pipeline.readers import ReadOptions
+    from cmvfuse.pipeline.ingest.readers import ReadOptions
 
 OptionalFile = Annotated[Path | None, typer.Argument(metavar="[FILE]", help=reading.FILE_HELP)]
 GivenText = Annotated[str | None, typer.Option("--text", help="One review, in place of a file.")]
@@ -66,7 +66,7 @@ def given_texts(
     """The texts and their number, checked before any model loads."""
     import sys
 
-    from cmvfuse.pipeline.readers import checked_texts, make_text
+    from cmvfuse.pipeline.ingest.readers import checked_texts, make_text
 
     if text is not None:
         if file is not None:
@@ -85,7 +85,7 @@ def _lines(
 ) -> Iterator[dict[str, Any]]:
     from cmvfuse.pipeline.analysis import in_chunks
     from cmvfuse.pipeline.writers import line_of
-    from cmvfuse.progress import note, progress_bar
+    from cmvfuse.system.progress import note, progress_bar
 
     bare = 0
     with progress_bar("predict", count) as advance:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.layout import DATASETS, PARAMS
+from cmvfuse.formats.layout import DATASETS, PARAMS
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:

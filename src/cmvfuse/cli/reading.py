@@ -8,7 +8,7 @@ import typer
 from cmvfuse.errors import InputError, SettingsError
 
 if TYPE_CHECKING:
-    from cmvfuse.pipeline.readers import ReadOptions
+    from cmvfuse.pipeline.ingest.readers import ReadOptions
 
 FILE_HELP = "CSV, TSV, xlsx, JSON, JSON Lines, Parquet, XML or text; - for standard input."
 
@@ -63,7 +63,7 @@ def read_options(
     pretokenized: bool = False,
     ignore_labels: bool = False,
 ) -> "ReadOptions":
-    from cmvfuse.pipeline.readers import ReadOptions
+    from cmvfuse.pipeline.ingest.readers import ReadOptions
 
     return ReadOptions(
         encoding=encoding,

@@ -9,11 +9,11 @@ from cmvfuse.errors import SettingsError
 
 STAGES = {
     "ingest": "cmvfuse.pipeline.ingest.stage",
-    "parse_dependency": "cmvfuse.pipeline.dependency.stage",
-    "parse_constituency": "cmvfuse.pipeline.constituency.stage",
+    "parse_dependency": "cmvfuse.pipeline.syntax.dependency.stage",
+    "parse_constituency": "cmvfuse.pipeline.syntax.constituency.stage",
     "parse_amr": "cmvfuse.pipeline.amr.stage",
-    "align_amr": "cmvfuse.pipeline.alignment.stage",
-    "train_knowledge": "cmvfuse.pipeline.knowledge_table.stage",
+    "align_amr": "cmvfuse.pipeline.amr.alignment.stage",
+    "train_knowledge": "cmvfuse.pipeline.knowledge.table.stage",
     "lookup_knowledge": "cmvfuse.pipeline.knowledge.stage",
     "build_features": "cmvfuse.pipeline.features.stage",
     "train": "cmvfuse.model.training.stage",

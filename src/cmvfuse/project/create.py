@@ -7,8 +7,8 @@ from pathlib import Path
 import yaml
 from ruamel.yaml import YAML
 
-from cmvfuse import layout
 from cmvfuse.errors import SettingsError
+from cmvfuse.formats import layout
 from cmvfuse.project.params_file import write_params
 from cmvfuse.project.revisions import REVISIONS, TEMPLATES, installed_revisions, is_source
 from cmvfuse.settings import Settings

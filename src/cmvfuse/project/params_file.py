@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import yaml
 
-from cmvfuse.files import replacing
 from cmvfuse.project.recipes import Changes, apply_changes
 from cmvfuse.settings import validate_settings
+from cmvfuse.system.files import replacing
 
 
 class _Dumper(yaml.SafeDumper):

@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.files import digest_path, digest_values
+from cmvfuse.system.files import digest_path, digest_values
 
 REVISIONS = Path("revisions.yaml")
 TEMPLATES = Path(__file__).with_name("templates")

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from cmvfuse.records import Polarity
+from cmvfuse.formats.records import Polarity
+from cmvfuse.formats.results import AspectPrediction
 from cmvfuse.report.reviews import Sentence
-from cmvfuse.results import AspectPrediction
 
 
 class Stretch(NamedTuple):

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from cmvfuse.files import replacing
-from cmvfuse.model.explanation import level_weights
-from cmvfuse.model.model import Model
-from cmvfuse.pipeline.readers.spool import Spool
+from cmvfuse.model.folder import Model
+from cmvfuse.model.prediction.explanation import level_weights
+from cmvfuse.pipeline.ingest.readers.spool import Spool
 from cmvfuse.report import drawing
 from cmvfuse.report.marks import stretches
 from cmvfuse.report.reviews import Review
 from cmvfuse.report.summary import Summary, summarise
+from cmvfuse.system.files import replacing
 
 
 def write_page(

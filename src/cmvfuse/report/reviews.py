@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cmvfuse.api import Predictor, as_features
-from cmvfuse.model.explanation import Explanation, explain
-from cmvfuse.model.model import Model
+from cmvfuse.formats.records import Row, Text
+from cmvfuse.formats.results import AspectPrediction, Prediction
+from cmvfuse.model.folder import Model
+from cmvfuse.model.prediction.explanation import Explanation, explain
 from cmvfuse.pipeline.analysis import in_chunks
-from cmvfuse.records import Row, Text
-from cmvfuse.results import AspectPrediction, Prediction
 
 
 @dataclass(slots=True)

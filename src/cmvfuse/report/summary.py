@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from cmvfuse.records import POLARITIES, Polarity
+from cmvfuse.formats.records import POLARITIES, Polarity
+from cmvfuse.formats.results import AspectPrediction
 from cmvfuse.report.reviews import Review, Sentence
-from cmvfuse.results import AspectPrediction
 
 MAX_TOPICS = 100
 """Listed for each polarity."""

@@ -8,7 +8,7 @@ import yaml
 from pydantic import ValidationError
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.layout import PARAMS
+from cmvfuse.formats.layout import PARAMS
 from cmvfuse.settings.base import Section
 from cmvfuse.settings.ingest import IngestSettings
 from cmvfuse.settings.knowledge import KnowledgeSettings

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
 
-from cmvfuse.layout import NO_PATH
+from cmvfuse.formats.layout import NO_PATH
 
 
 class Section(BaseModel):

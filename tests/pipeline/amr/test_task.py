@@ -10,15 +10,15 @@ import pyarrow as pa
 import pytest
 import torch
 
-from cmvfuse import layout
 from cmvfuse.errors import ModelError, SettingsError, StorageError
+from cmvfuse.formats import layout
+from cmvfuse.formats.shards import write_shard
 from cmvfuse.pipeline.amr import checkpoints, stage
 from cmvfuse.pipeline.amr.seq2seq import GraphParser
 from cmvfuse.pipeline.amr.task import make_task
 from cmvfuse.pipeline.amr.torch_engine import TorchEngine
 from cmvfuse.settings import Settings
 from cmvfuse.settings.parsers import AmrSettings
-from cmvfuse.shards import write_shard
 from tests.pipeline.amr import tiny_parsers
 from tests.pipeline.amr.graphs import meaning
 from tests.pipeline.amr.tiny_parsers import GRAPHS, amrlib_options, edit_config

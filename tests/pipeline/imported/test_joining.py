@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cmvfuse.pipeline.corpora.published import read_published
+from cmvfuse.formats.records import Text
+from cmvfuse.pipeline.imported.corpora.published import read_published
 from cmvfuse.pipeline.imported.projection import Projection
 from cmvfuse.pipeline.imported.spelling import overlaps
 from cmvfuse.pipeline.imported.task import imported_task
+from cmvfuse.pipeline.ingest.readers.reading import read_texts
 from cmvfuse.pipeline.ingest.segmentation import sentence_rows
-from cmvfuse.pipeline.readers.reading import read_texts
-from cmvfuse.records import Text
 
 
 @pytest.fixture

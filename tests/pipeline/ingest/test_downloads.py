@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from cmvfuse import layout
 from cmvfuse.errors import InputError
+from cmvfuse.formats import layout
 from cmvfuse.pipeline.ingest.downloads import DOWNLOADS, MIRROR, Download, obtain, read_downloads
 
 CONTENT = b"the $T$ is hot\ntea\n1\n"

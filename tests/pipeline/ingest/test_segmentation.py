@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cmvfuse import schema
+from cmvfuse.formats import schema
+from cmvfuse.formats.records import Aspect, Text
+from cmvfuse.pipeline.ingest.readers import make_text
 from cmvfuse.pipeline.ingest.segmentation import MAX_WORDS, RUN_ON, sentence_rows
-from cmvfuse.pipeline.readers import make_text
-from cmvfuse.records import Aspect, Text
 
 
 def rows_of(text, *aspects, tally=None):

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from cmvfuse import layout, shards
 from cmvfuse.errors import CmvfuseError
-from cmvfuse.files import digest_path, read_json
+from cmvfuse.formats import layout, shards
 from cmvfuse.pipeline.ingest import stage
 from cmvfuse.settings import validate_settings
+from cmvfuse.system.files import digest_path, read_json
 
 BENCHMARKS = Path(__file__).parents[3] / layout.DATASETS
 

@@ -2,13 +2,13 @@ import pickle
 
 import pytest
 
-from cmvfuse import layout, schema, shards
-from cmvfuse.files import read_json
-from cmvfuse.knowledge_table import KnowledgeTable
+from cmvfuse.formats import layout, schema, shards
+from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.pipeline.knowledge import stage as lookup_stage
+from cmvfuse.pipeline.knowledge.table import stage as table_stage
 from cmvfuse.pipeline.knowledge.task import make_task
-from cmvfuse.pipeline.knowledge_table import stage as table_stage
 from cmvfuse.settings import Settings
+from cmvfuse.system.files import read_json
 
 SENTENCES = [["The", "Soups", "ate", "naan", "!"], ["was", "it", "soup"]]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from cmvfuse import shards
 from cmvfuse.errors import InputError, ModelError, SettingsError, StorageError
+from cmvfuse.formats import shards
 from tests.pipeline.runner.toy import (
     INGEST,
     corpus,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from cmvfuse import shards
+from cmvfuse.formats import shards
 from cmvfuse.pipeline.runner.stage import run_stage
 from cmvfuse.pipeline.runner.task import SentenceTask
 from cmvfuse.settings.runner import RunnerSettings

@@ -8,22 +8,22 @@ import pytest
 import torch
 from supar.utils.transform import CoNLL
 
-from cmvfuse import layout, schema, shards
 from cmvfuse.errors import ModelError, SettingsError, StorageError
-from cmvfuse.files import read_json, write_json
+from cmvfuse.formats import layout, schema, shards
+from cmvfuse.formats.roles import UNKNOWN, role_id
 from cmvfuse.pipeline.amr.direct import load_direct
-from cmvfuse.pipeline.constituency import stage as constituency_stage
-from cmvfuse.pipeline.constituency import task as constituency
-from cmvfuse.pipeline.corpora.brackets import parse_trees, write_tree
-from cmvfuse.pipeline.dependency import stage as dependency_stage
-from cmvfuse.pipeline.dependency import task as dependency
-from cmvfuse.pipeline.syntax.encoder import WordEncoder
-from cmvfuse.pipeline.syntax.packed import encode_packed
-from cmvfuse.pipeline.syntax.parser import MAX_WORDS
-from cmvfuse.pipeline.syntax.pieces import stack_pieces, word_splitter
-from cmvfuse.roles import UNKNOWN, role_id
+from cmvfuse.pipeline.biaffine.encoder import ParserEncoder
+from cmvfuse.pipeline.biaffine.packed import encode_packed
+from cmvfuse.pipeline.biaffine.parser import MAX_WORDS
+from cmvfuse.pipeline.biaffine.pieces import stack_pieces, word_splitter
+from cmvfuse.pipeline.imported.corpora.brackets import parse_trees, write_tree
+from cmvfuse.pipeline.syntax.constituency import stage as constituency_stage
+from cmvfuse.pipeline.syntax.constituency import task as constituency
+from cmvfuse.pipeline.syntax.dependency import stage as dependency_stage
+from cmvfuse.pipeline.syntax.dependency import task as dependency
 from cmvfuse.settings import Settings
 from cmvfuse.settings.parsers import SyntaxSettings
+from cmvfuse.system.files import read_json, write_json
 from tests.tiny import random_sentences
 
 PLAIN = ["The", "waiter", "brought", "cold", "soup", "."]
@@ -81,7 +81,7 @@ def test_batch_mates_change_no_parse_and_one_too_long_fails_alone(name):
 
 
 def test_the_packed_pass_equals_the_padded_one(tiny_encoder):
-    encoder = WordEncoder(str(tiny_encoder)).eval()
+    encoder = ParserEncoder(str(tiny_encoder)).eval()
     torch.nn.init.normal_(encoder.shapes)
     sentences = [["Great", "xyz", "SOUP"], ["qq"], ["zq"], ["the", "tent", "was", "awfully", "big"]]
     pieces = [word_splitter(encoder.name).split(words) for words in sentences]

@@ -7,11 +7,11 @@ import torch
 from supar.utils.transform import CoNLL, Tree
 
 from cmvfuse.pipeline.amr.direct import EdgeScorer
-from cmvfuse.pipeline.constituency.binary import binarise, phrases
-from cmvfuse.pipeline.constituency.scorer import best_spans
-from cmvfuse.pipeline.corpora.brackets import write_tree
-from cmvfuse.pipeline.dependency.scorer import ArcScorer, best_heads
-from cmvfuse.pipeline.syntax.scorer import IMPOSSIBLE
+from cmvfuse.pipeline.biaffine.scorer import IMPOSSIBLE
+from cmvfuse.pipeline.imported.corpora.brackets import write_tree
+from cmvfuse.pipeline.syntax.constituency.binary import binarise, phrases
+from cmvfuse.pipeline.syntax.constituency.scorer import best_spans
+from cmvfuse.pipeline.syntax.dependency.scorer import ArcScorer, best_heads
 from tests.tiny import random_tree
 
 LENGTHS = [4, 1, 3, 2] * 10

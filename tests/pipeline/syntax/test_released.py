@@ -13,10 +13,10 @@ import torch
 from supar.utils.transform import CoNLL, Tree
 
 from cmvfuse.errors import ModelError
-from cmvfuse.pipeline.constituency import task as constituency
-from cmvfuse.pipeline.dependency import task as dependency
 from cmvfuse.pipeline.syntax import task as syntax_task
 from cmvfuse.pipeline.syntax.checkpoint import read_checkpoint
+from cmvfuse.pipeline.syntax.constituency import task as constituency
+from cmvfuse.pipeline.syntax.dependency import task as dependency
 from cmvfuse.settings.parsers import SyntaxSettings
 
 pytestmark = pytest.mark.filterwarnings("ignore")

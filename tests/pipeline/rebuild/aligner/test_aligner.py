@@ -1,13 +1,13 @@
 import penman
 import pytest
 
-from cmvfuse.pipeline.alignment.model import FILE_NAME, AlignerModel, Counts
-from cmvfuse.pipeline.alignment.task import BUNDLED
-from cmvfuse.pipeline.corpora.held_out import sentence_key
+from cmvfuse.pipeline.amr.alignment.model import FILE_NAME, AlignerModel, Counts
+from cmvfuse.pipeline.amr.alignment.task import BUNDLED
 from cmvfuse.pipeline.rebuild.aligner.corpus import Example, training_examples
 from cmvfuse.pipeline.rebuild.aligner.layers import Layers, gold_layers, our_layers
 from cmvfuse.pipeline.rebuild.aligner.score import compare, score_aligner
 from cmvfuse.pipeline.rebuild.aligner.train import train_aligner
+from cmvfuse.pipeline.rebuild.held_out import sentence_key
 
 
 def example(text, graph):

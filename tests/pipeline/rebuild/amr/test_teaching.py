@@ -7,8 +7,7 @@ from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
 
 from cmvfuse.pipeline.amr.adapter import load_adapter
 from cmvfuse.pipeline.amr.folders import adapter_card
-from cmvfuse.pipeline.corpora.amr import leamr_gold_ids
-from cmvfuse.pipeline.corpora.held_out import held_out_filter, sentence_key
+from cmvfuse.pipeline.imported.corpora.amr import leamr_gold_ids
 from cmvfuse.pipeline.rebuild.amr import train as training
 from cmvfuse.pipeline.rebuild.amr.assemble import assemble
 from cmvfuse.pipeline.rebuild.amr.lexicon import Lexicon
@@ -16,6 +15,7 @@ from cmvfuse.pipeline.rebuild.amr.pairs import write_pairs
 from cmvfuse.pipeline.rebuild.amr.prepare import little_prince, teaching_pairs
 from cmvfuse.pipeline.rebuild.amr.reviews import Review, WordSwapper
 from cmvfuse.pipeline.rebuild.amr.score import smatch
+from cmvfuse.pipeline.rebuild.held_out import held_out_filter, sentence_key
 from tests.pipeline.amr.graphs import meaning
 
 

@@ -6,16 +6,16 @@ import time
 import pytest
 import torch
 
-from cmvfuse.pipeline.corpora import held_out
-from cmvfuse.pipeline.corpora.brackets import parse_trees
+from cmvfuse.pipeline.biaffine.folder import load_parser
+from cmvfuse.pipeline.biaffine.pieces import word_splitter
+from cmvfuse.pipeline.imported.corpora.brackets import parse_trees
+from cmvfuse.pipeline.rebuild import held_out
 from cmvfuse.pipeline.rebuild.syntax.batches import Examples
 from cmvfuse.pipeline.rebuild.syntax.corpus import build_corpus, join_hyphenated
 from cmvfuse.pipeline.rebuild.syntax.learner import Learner, pair_losses, probabilities
 from cmvfuse.pipeline.rebuild.syntax.measures import MEASURES, attachment_scores, bracket_scores
 from cmvfuse.pipeline.rebuild.syntax.recipes import RECIPES, SCORERS
 from cmvfuse.pipeline.rebuild.syntax.trainer import train_parser
-from cmvfuse.pipeline.syntax.folder import load_parser
-from cmvfuse.pipeline.syntax.pieces import word_splitter
 
 TREES = ["(S (NP (D the) (N soup)) (VP (V was) (J great)))", "(NP (J awful) (N tent))"]
 ANNOTATIONS = [

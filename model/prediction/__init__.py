@@ -1,0 +1,1 @@
+"""From sentences with their graphs to aspects, polarities and explanations."""

@@ -1,0 +1,1 @@
+"""The encoder and heads that the bundled dependency, constituency and AMR parsers share."""

@@ -1,0 +1,84 @@
+"""Words into the word pieces that the encoder reads."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from cmvfuse.nn.pretrained import load_tokenizer
+from cmvfuse.pipeline.imported.corpora.brackets import unescape
+
+SHAPES = 7
+"""What an uncased encoder cannot see: no word, or 3 letter cases by first or later piece."""
+
+_MAX_PIECES = 512
+_MAX_WORD_PIECES = 8
+_LENGTH_STEP = 4
+_PLAIN_QUOTES = str.maketrans("‘’´“”", "'''\"\"")
+
+
+class PieceBatch(NamedTuple):
+    """Three tensors of shape (batch, pieces)."""
+
+    ids: Tensor
+    shapes: Tensor
+    words: Tensor
+    """The piece's word, from 1. [CLS] is word 0, [SEP] follows the last, and padding is -1."""
+
+
+class WordSplitter:
+    def __init__(self, encoder: str) -> None:
+        self.tokenizer = load_tokenizer(encoder)
+        self._backend = self.tokenizer.backend_tokenizer
+        self._backend.no_padding()
+        self._backend.no_truncation()
+        self._first, self._last = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
+        self._word = functools.lru_cache(maxsize=50_000)(self._split_word)
+
+    def _split_word(self, word: str) -> tuple[list[int], list[int]]:
+        word = unescape(word)
+        plain = word.translate(_PLAIN_QUOTES).replace("``", '"').replace("''", '"')
+        ids = self._backend.encode(plain, add_special_tokens=False).ids[:_MAX_WORD_PIECES]
+        ids = ids or [self.tokenizer.unk_token_id]
+        case = 2 if len(word) > 1 and word.isupper() else int(word[:1].isupper())
+        return ids, [1 + case] + [4 + case] * (len(ids) - 1)
+
+    def split(self, words: Sequence[str]) -> np.ndarray:
+        """One sentence's rows of a `PieceBatch`: (pieces, 3)."""
+        split = [self._word(word) for word in words]
+        if sum(len(ids) for ids, _ in split) > _MAX_PIECES - 2:
+            share = (_MAX_PIECES - 2) // len(words)
+            split = [(ids[:share], shapes[:share]) for ids, shapes in split]
+        all_ids, all_shapes, owners = [self._first], [0], [0]
+        for number, (ids, shapes) in enumerate(split, start=1):
+            all_ids += ids
+            all_shapes += shapes
+            owners += [number] * len(ids)
+        return np.array([[*all_ids, self._last], [*all_shapes, 0], [*owners, len(words) + 1]]).T
+
+
+@functools.cache
+def word_splitter(encoder: str) -> WordSplitter:
+    """One splitter, and one memory of words, for all the parsers on an encoder."""
+    return WordSplitter(encoder)
+
+
+def padded_length(pieces: np.ndarray) -> int:
+    return -(-len(pieces) // _LENGTH_STEP) * _LENGTH_STEP
+
+
+def send(array: np.ndarray, device: torch.device) -> Tensor:
+    """Copy to the device without waiting for the work that is queued on it."""
+    tensor = torch.from_numpy(array)
+    return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
+
+
+def stack_pieces(sentences: Sequence[np.ndarray], device: torch.device) -> PieceBatch:
+    stacked = np.zeros((3, len(sentences), max(map(padded_length, sentences))), dtype=np.int64)
+    stacked[2] = -1
+    for row, pieces in enumerate(sentences):
+        stacked[:, row, : len(pieces)] = pieces.T
+    return PieceBatch(*send(stacked, device))

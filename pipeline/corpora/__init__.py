@@ -1,1 +1,0 @@
-"""Treebanks and published parses, read into the columns of `cmvfuse.schema`."""

@@ -1,0 +1,1 @@
+"""Treebanks and published parses, read into the columns of `cmvfuse.formats.schema`."""

@@ -1,0 +1,62 @@
+"""Values as spreadsheets and data frames store them."""
+
+import re
+from typing import Any
+
+from cmvfuse.pipeline.ingest.readers.entries import Fault, quoted
+
+OUTPUT_COLUMNS = ("id", "text", "aspect", "start", "end", "polarity")
+PROBABILITY_COLUMNS = ("probability_negative", "probability_neutral", "probability_positive")
+
+PLACEHOLDERS = frozenset({"null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-", "–", "—"})
+"""What people and programs write, in any case, in a cell that has no value."""
+
+_NUMBER = re.compile(r"[+-]?\d{1,15}(?:\.\d+)?(?:[eE][+-]?\d{1,2})?")
+_COMMA_ZERO = re.compile(r",00?$")
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NEGATIVE_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
+
+
+def is_empty(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None or (isinstance(value, float) and value != value)
+
+
+def as_text(value: Any, role: str) -> str:
+    """A cell's text. Spreadsheets turn a text or an id such as 7 into a number."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple | dict | bytes):
+        raise Fault(f"the {role} is not a string: {quoted(value)}")
+    if is_empty(value):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def whole_number(cell: str) -> int | None:
+    """Read 4, +4, 4.0, 4,0 or 4E+00."""
+    cell = _COMMA_ZERO.sub("", cell.strip().replace("−", "-"))
+    return int(float(cell)) if _NUMBER.fullmatch(cell) and float(cell).is_integer() else None
+
+
+def as_offset(value: Any, role: str) -> int | None:
+    if type(value) is int:
+        return value
+    cell = as_text(value, role).strip()
+    number = whole_number(cell)
+    if number is None and cell and cell.lower() not in PLACEHOLDERS:
+        raise Fault(
+            f"the {role} {quoted(cell)} is not a whole number",
+            f"correct it; if that column means something else, pass `--column {role}=`.",
+        )
+    return number
+
+
+def guard_formula(cell: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
+
+
+def unguard_formula(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

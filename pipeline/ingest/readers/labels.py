@@ -1,0 +1,79 @@
+"""From a file's labels to polarities."""
+
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+from cmvfuse.pipeline.ingest.readers.cells import PLACEHOLDERS, as_text, whole_number
+from cmvfuse.pipeline.ingest.readers.entries import Fault, FileFault, Tally, quoted
+from cmvfuse.pipeline.ingest.readers.options import ReadOptions
+
+CONFLICT = "conflict"
+
+_WORDS = {
+    spelling: spellings[0]
+    for spellings in (
+        ("positive", "pos", "+", "+ve"),
+        ("negative", "neg", "-", "-ve"),
+        ("neutral", "neu", "neut", "ntr"),
+        (CONFLICT, "con", "conf"),
+    )
+    for spelling in spellings
+}
+_NUMBERS = {-1: "negative", 0: "neutral", 1: "positive"}
+_FIX = (
+    "say what each label means, as in `--label 0=negative --label 1=positive` "
+    "(`ingest.labels` in params.yaml)."
+)
+
+
+@lru_cache(maxsize=64)
+def _key(label: str) -> str | int:
+    cell = unicodedata.normalize("NFKC", label).strip().casefold().removesuffix(".")
+    number = whole_number(cell)
+    return cell if number is None else number
+
+
+class Labels:
+    """Reads one file's labels. What a number means depends on the file's other numbers."""
+
+    def __init__(self, options: ReadOptions, tally: Tally) -> None:
+        self._is_lenient = options.ignore_labels
+        self._mapping = {_key(str(label)): name.lower() for label, name in options.labels.items()}
+        self._maps_numbers = any(isinstance(label, int) for label in self._mapping)
+        self._numbers = Tally()
+        self._tally = tally
+
+    def read(self, label: Any) -> str | None:
+        """A polarity, `CONFLICT`, or None for no label."""
+        key = _key(str(label) if self._is_lenient else as_text(label, "label"))
+        if key in self._mapping:
+            return self._mapping[key]
+        if self._is_lenient:
+            return _WORDS.get(str(key))
+        if isinstance(key, int):
+            if key not in _NUMBERS or self._maps_numbers:
+                raise FileFault(
+                    f"the label {key} is ambiguous: tools number the polarities differently", _FIX
+                )
+            self._numbers[_NUMBERS[key]] += 1
+            return _NUMBERS[key]
+        if key in _WORDS:
+            return _WORDS[key]
+        if key in PLACEHOLDERS:
+            self._tally["labels such as N/A read as no label"] += 1
+        elif key:
+            raise Fault(
+                f"the label {quoted(label)} is not positive, negative or neutral",
+                "correct it, or map it with `--label LABEL=POLARITY` (`ingest.labels`).",
+            )
+        return None
+
+    def finish(self) -> None:
+        """Judge the numbers, now that all are known."""
+        if "negative" in self._numbers:
+            return
+        if len(self._numbers) > 1:
+            raise FileFault("the labels 0 and 1 are ambiguous without a -1 among them", _FIX)
+        for polarity, count in self._numbers.items():
+            self._tally[f"numeric labels read as {polarity}, on the scale -1, 0, 1"] += count

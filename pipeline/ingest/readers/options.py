@@ -1,0 +1,64 @@
+"""What a user can say about a file, and the limits on any file."""
+
+import io
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from cmvfuse.errors import SettingsError
+from cmvfuse.formats.records import POLARITIES
+
+MAX_TEXT_CHARS = 100_000
+MAX_ASPECTS = 1_000
+MAX_ASPECT_CHARS = 500
+MAX_RECORD_CHARS = 5_000_000
+MAX_NESTING = 32
+
+FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "xml", "three-line", "inline", "text")
+
+COLUMN_NAMES = {
+    "text": ("text", "sentence", "review"),
+    "aspect": ("aspects", "aspect", "term", "span", "target", "aspectterm", "aspectterms"),
+    "polarity": ("polarity", "label", "sentiment"),
+    "id": ("id",),
+    "start": ("start", "from"),
+    "end": ("end", "to"),
+    "ordinal": ("ordinal",),
+}
+"""For each role, the columns that play it unless the user names another."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str = "utf-8"
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """From a role to the file's column, as in `{"text": "Body"}`. An empty name means none."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """From the file's label to a polarity, or to `conflict`, which drops the aspect."""
+    skip_invalid: bool = False
+    format: str | None = None
+    """One of `FORMATS`. Otherwise the file's name and first lines tell."""
+    sheet: str | None = None
+    pretokenized: bool = False
+    ignore_labels: bool = False
+    """Give no polarities, and let no label stop the reading. Conflicts are still dropped."""
+    only_implicit: bool = False
+    """Keep only the XML aspects that are marked `implicit_sentiment="True"`."""
+
+    def __post_init__(self) -> None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding)
+        except LookupError:
+            raise SettingsError(
+                f"{self.encoding} is not a text encoding", "name one such as cp1252 or utf-16."
+            ) from None
+        if self.format is not None:
+            check_choice(self.format, FORMATS, "a format")
+        for role in self.columns:
+            check_choice(role, COLUMN_NAMES, "a column's role (write it as in text=Body)")
+        for polarity in self.labels.values():
+            check_choice(polarity.lower(), (*POLARITIES, "conflict"), "a polarity")
+
+
+def check_choice(value: str, choices: Collection[str], kind: str) -> None:
+    if value not in choices:
+        raise SettingsError(f'"{value}" is not {kind}', f"name one of {', '.join(choices)}.")

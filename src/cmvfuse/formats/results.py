@@ -1,0 +1,27 @@
+"""What `predict` returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from cmvfuse.formats.records import Polarity
+
+
+@dataclass(frozen=True, slots=True)
+class AspectPrediction:
+    """A span, `text[start:end] == term`, and how the writer feels about it."""
+
+    term: str
+    start: int
+    end: int
+    polarity: Polarity
+    probabilities: dict[Polarity, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """One text, with its aspects sorted by `start`, and the input's other columns."""
+
+    id: str
+    text: str
+    aspects: list[AspectPrediction]
+    columns: dict[str, Any] = field(default_factory=dict)

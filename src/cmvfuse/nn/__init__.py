@@ -1,0 +1,1 @@
+"""The torch and transformers plumbing that the parsers and the model share."""

@@ -1,0 +1,1 @@
+"""Files, downloads, memory and the terminal."""

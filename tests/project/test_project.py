@@ -1,0 +1,161 @@
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+import yaml
+
+from cmvfuse.cli.project import use
+from cmvfuse.cli.stage import STAGES
+from cmvfuse.errors import SettingsError
+from cmvfuse.formats import layout
+from cmvfuse.project import revisions
+from cmvfuse.project.create import create_project
+from cmvfuse.project.params_file import write_params
+from cmvfuse.settings import Settings, load_settings
+from tests.conftest import ROOT
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    create_project(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def comments(text):
+    return [line.partition("#")[2] for line in text.splitlines() if "#" in line]
+
+
+def keys(values):
+    return {key: keys(value) for key, value in values.items()} if isinstance(values, dict) else None
+
+
+def test_params_yaml_shows_every_setting():
+    written = yaml.safe_load((ROOT / layout.PARAMS).read_bytes())
+    assert keys(written) == keys(load_settings(ROOT / layout.PARAMS).model_dump(mode="json"))
+
+
+def test_use_writes_the_papers_settings_and_keeps_the_comments(project):
+    use("paper", "laptop14")
+    settings, text = load_settings(), layout.PARAMS.read_text()
+    assert (settings.dataset, settings.train.epochs, settings.train.losses.beta) == (
+        "laptop14",
+        15,
+        0.2,
+    )
+    assert dict(settings.network.layers) == {
+        "amr": 8,
+        "dependency": 2,
+        "constituency": 6,
+        "semantic": 8,
+    }
+    assert yaml.safe_load(text)["train"]["learning_rate"] == 2e-5
+    assert comments(text) == comments((ROOT / layout.PARAMS).read_text())
+
+
+@pytest.mark.parametrize("recipe", ["paper", "fast", "best"])
+def test_a_recipe_leaves_nothing_behind_but_keeps_the_users_own_settings(project, recipe):
+    layout.PARAMS.write_text(
+        layout.PARAMS.read_text().replace("columns: {}", "columns: {text: Body}")
+    )
+    before = load_settings()
+    use(recipe, "rest14")
+    use("quick", "sample")
+    assert load_settings() == before != Settings()
+
+
+def test_values_are_replaced_however_the_file_was_laid_out(tmp_path):
+    path = tmp_path / "params.yaml"
+    path.write_text(
+        "ingest:\n  pool:\n  - mams\n  - twitter\n\n  # Ours.\n  labels: {0: negative}\n"
+        "train:\n  side_sources:\n    mams: 0.5  # Half.\n  start_from:\n"
+    )
+    changes = {"ingest.pool": [], "train.side_sources": {}, "train.start_from": "a: b"}
+    write_params(path, changes | {"train.epochs": 3, "network.width": 64}, path)
+    assert path.read_text() == (
+        "network: {width: 64}\ningest:\n  pool: []\n\n  # Ours.\n  labels: {0: negative}\n"
+        "train:\n  epochs: 3\n  side_sources: {}  # Half.\n  start_from: 'a: b'\n"
+    )
+
+
+def test_mistakes_are_named_and_change_nothing(project):
+    before = layout.PARAMS.read_text()
+    with pytest.raises(SettingsError, match="quick, paper, fast, best"):
+        use("quik", None)
+    with pytest.raises(SettingsError, match="laptop14, mams, rest14"):
+        use("quick", "rest15")
+    assert layout.PARAMS.read_text() == before
+    layout.PARAMS.write_text(before.replace("batch_size", "bach_size"))
+    result = subprocess.run(
+        [sys.executable, "-m", "cmvfuse", "stage", "ingest"], capture_output=True, text=True
+    )
+    assert result.returncode == 2
+    assert (
+        result.stderr
+        == "error: params.yaml: train.bach_size is not a setting. Did you mean batch_size?\n"
+    )
+
+
+def test_a_project_watches_revisions_in_the_place_of_source(project):
+    stages = yaml.safe_load(Path("dvc.yaml").read_bytes())["stages"]
+    assert list(stages) == list(STAGES)
+    for name, stage in stages.items():
+        assert stage["params"][-1] == {"revisions.yaml": [name]}
+        assert all(path.startswith(("data/", "${", "trained")) for path in stage["deps"])
+
+
+def test_an_upgrade_is_noticed_and_changes_only_its_own_stages(project, monkeypatch):
+    before, digest = revisions.installed_revisions(), revisions.digest_path
+    monkeypatch.setattr(
+        revisions, "digest_path", lambda path: digest(path) * (1 + (path.name == "model"))
+    )
+    with pytest.raises(SettingsError, match="cmvfuse init"):
+        revisions.check_revisions()
+    use("fast", None)
+    assert not create_project(project)
+    revisions.check_revisions()
+    after = yaml.safe_load(revisions.REVISIONS.read_bytes())
+    assert [stage for stage in before if before[stage] != after[stage]] == ["train", "evaluate"]
+    assert load_settings().network.extract_aspects
+
+
+def test_init_overwrites_nothing_of_the_users(tmp_path):
+    (tmp_path / "data/datasets/sample").mkdir(parents=True)
+    (tmp_path / "data/datasets/sample/train.jsonl").write_text("mine")
+    (tmp_path / ".gitignore").write_text("secrets")
+    (tmp_path / "params.yaml").write_text("mine: 1")
+    with pytest.raises(SettingsError, match="exists already"):
+        create_project(tmp_path)
+    (tmp_path / "params.yaml").unlink()
+    create_project(tmp_path)
+    assert (tmp_path / "data/datasets/sample/train.jsonl").read_text() == "mine"
+    assert (tmp_path / ".gitignore").read_text().startswith("secrets\n")
+
+
+def test_the_training_requirements_are_the_packages_own():
+    listed = (ROOT / "requirements-train.txt").read_text().splitlines()
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert {line for line in listed if not line.startswith("#")} < set(dependencies)
+
+
+def test_a_wheel_holds_one_package_that_makes_a_project(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {"cmvfuse"}
+        assert sum(f.file_size for f in wheel.infolist() if "/bundled/" in f.filename) <= 40e6
+        wheel.extractall(tmp_path / "site")
+    subprocess.run(
+        [sys.executable, "-m", "cmvfuse", "init", tmp_path / "made"],
+        cwd=tmp_path / "site",
+        check=True,
+    )
+    made = yaml.safe_load((tmp_path / "made" / revisions.REVISIONS).read_bytes())
+    assert made == revisions.installed_revisions()
+    assert (tmp_path / "made/data/datasets/sample/train.jsonl").is_file()
