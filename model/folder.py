@@ -15,13 +15,14 @@ from cmvfuse.formats.records import POLARITIES
 from cmvfuse.formats.shards import Provenance
 from cmvfuse.model.data.corpus import Corpus, build_corpus
 from cmvfuse.model.data.pieces import WordTokenizer
-from cmvfuse.model.data.random_graphs import randomise_graphs
 from cmvfuse.model.network.cmv_fuse import CmvFuse
 from cmvfuse.nn.adapters import load_trained, merged_tensors, trained_tensors
 from cmvfuse.nn.pretrained import load_config, load_tokenizer, load_transformer
 from cmvfuse.settings import Settings, validate_settings
+from cmvfuse.settings.training import Views
 from cmvfuse.system.files import read_json, replacing_folder, write_json
 from cmvfuse.system.progress import note
+from cmvfuse.views import VIEW_OF_STAGE
 
 FORMAT_VERSION = 1
 READY = BUNDLED / "sentiment"
@@ -48,9 +49,7 @@ class Model:
         return self.network.classifier.weight.device
 
     def read(self, features: pa.Table) -> Corpus:
-        depths = self.network.settings.layers.constituency
-        corpus = build_corpus(features, self.tokenizer, depths=depths)
-        return randomise_graphs(corpus) if self.settings.train.random_graphs else corpus
+        return build_corpus(features, self.tokenizer, self.settings)
 
 
 def new_model(
@@ -118,7 +117,9 @@ def load_model(folder: Path) -> Model:
         tensors = load_file(folder / _WEIGHTS)
     except (ValueError, KeyError, SafetensorError) as error:
         raise StorageError(f"{folder} is damaged: {error}", "copy or pull it again.") from error
-    settings = validate_settings(description["settings"], str(folder / _DESCRIPTION))
+    stored = description["settings"]
+    stored["views"] = dict.fromkeys(Views.model_fields, False) | stored["views"]  # Newer views.
+    settings = validate_settings(stored, str(folder / _DESCRIPTION))
     table = KnowledgeTable.load(folder / TABLE_COPY)
     if settings.train.store == "adapter":
         model = new_model(settings, table, description["provenance"])
@@ -133,9 +134,12 @@ def load_model(folder: Path) -> Model:
 
 def warn_of_other_parsers(model: Model, provenance: Provenance) -> None:
     """Say so if the parses come from other parsers than the model was trained on."""
-    for stage in ("parse_dependency", "parse_constituency", "parse_amr", "align_amr"):
+    for stage in VIEW_OF_STAGE:
         trained_on, now = model.provenance.get(stage), provenance.get(stage)
-        if trained_on and now and trained_on["identity"] not in ("off", now["identity"]):
+        # A model brings its own knowledge table, so that stage cannot differ.
+        if stage == "lookup_knowledge" or not (trained_on and now):
+            continue
+        if trained_on["identity"] not in ("off", now["identity"]):
             note(
                 f"Warning: the model was trained on another {stage} ({trained_on['identity']}) "
                 f"than is used now ({now['identity']}). Its predictions may be worse."

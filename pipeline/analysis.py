@@ -4,29 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cmvfuse.errors import ModelError
-from cmvfuse.formats import schema
 from cmvfuse.formats.records import Row, Text
 from cmvfuse.formats.shards import Provenance
-from cmvfuse.pipeline.amr import task as amr
-from cmvfuse.pipeline.amr.alignment import task as alignment
-from cmvfuse.pipeline.imported.task import holds_parses
+from cmvfuse.pipeline.imported.formats import holds_parses
 from cmvfuse.pipeline.ingest.segmentation import sentence_rows
-from cmvfuse.pipeline.knowledge import task as knowledge
-from cmvfuse.pipeline.runner.cache import open_cache
-from cmvfuse.pipeline.runner.memory import LoadedTask
-from cmvfuse.pipeline.syntax.constituency import task as constituency
-from cmvfuse.pipeline.syntax.dependency import task as dependency
+from cmvfuse.pipeline.runner.cache.lookup import open_cache
+from cmvfuse.pipeline.runner.parsing import LoadedTask
+from cmvfuse.pipeline.runner.task import find_stage
 from cmvfuse.settings import Settings
-from cmvfuse.settings.runner import CHUNK_SENTENCES
+from cmvfuse.settings.pipeline import CHUNK_SENTENCES
 from cmvfuse.system.heap import release_freed_memory
 from cmvfuse.system.progress import note
+from cmvfuse.views import VIEW_OF_STAGE
 
-_VIEW_COLUMNS = [
-    name
-    for columns in (schema.DEPENDENCY, schema.CONSTITUENCY, schema.AMR, schema.KNOWLEDGE)
-    for name in columns.names
-    if name != "id"
-]
+_VIEW_COLUMNS = [column for name in VIEW_OF_STAGE for column in find_stage(name).columns.names]
 _FIRST_CHUNK, _LARGEST_CHUNK = 1_000, 100_000
 """In characters. A small first chunk gives an early result; large ones fill the batches."""
 
@@ -34,18 +25,12 @@ _FIRST_CHUNK, _LARGEST_CHUNK = 1_000, 100_000
 class Analyzer:
     """Texts to sentences with every view that is on. Parsers load when they are first needed."""
 
-    def __init__(self, settings: Settings, table: Path | None = None, *, cache: bool) -> None:
-        views, tasks = settings.views, []
-        if views.dependency:
-            tasks.append(dependency.make_task(settings.parse_dependency))
-        if views.constituency:
-            tasks.append(constituency.make_task(settings.parse_constituency))
-        if views.amr:
-            tasks.append(amr.make_task(settings.parse_amr))
-            if settings.parse_amr.backend != "direct":  # Which gives word edges itself.
-                tasks.append(alignment.make_task(settings.align_amr))
-        if views.knowledge and table is not None:
-            tasks.append(knowledge.make_task(table))
+    def __init__(self, settings: Settings, table: Path, *, cache: bool) -> None:
+        tasks = [
+            find_stage(name).make_task(settings, table)
+            for name, view in VIEW_OF_STAGE.items()
+            if getattr(settings.views, view.name)
+        ]
         store = open_cache() if cache else None
         self._stages = [LoadedTask(task, store) for task in tasks]
         self.provenance: Provenance = {task.stage: {"identity": task.identity} for task in tasks}

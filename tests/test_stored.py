@@ -7,7 +7,7 @@ import pytest
 
 from cmvfuse.errors import StorageError
 from cmvfuse.formats import schema, shards
-from cmvfuse.model.data.splits import open_split
+from cmvfuse.formats.shards import open_split
 from cmvfuse.model.folder import load_model
 from cmvfuse.model.prediction.aspects import predict_aspects
 from cmvfuse.system.files import read_json

@@ -5,16 +5,15 @@ import random
 import string
 
 import numpy as np
-import pyarrow as pa
 import torch
 
-from cmvfuse.formats import layout, schema
+from cmvfuse.formats import layout
 from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.formats.shards import write_split
 from cmvfuse.model.data.batch import fitting_shape, make_batch
 from cmvfuse.model.data.windows import place_windows
 from cmvfuse.model.folder import new_model
-from cmvfuse.pipeline.features.adjacency import feature_row
+from cmvfuse.pipeline.features.stage import FEATURES, as_features
 from cmvfuse.project.recipes import apply_changes
 from cmvfuse.settings import Settings
 
@@ -122,7 +121,7 @@ def random_sentences(lengths, seed=0):
 
 
 def features(rows):
-    return pa.Table.from_pylist([feature_row(row) for row in rows], schema.FEATURES)
+    return as_features(rows)
 
 
 def whole_batch(model, rows, step=1):
@@ -140,7 +139,7 @@ def write_features(root, **splits):
     }
     for split, rows in splits.items():
         write_split(
-            root / layout.FEATURES, split, map(feature_row, rows), schema.FEATURES, PROVENANCE
+            root / layout.FEATURES, split, as_features(rows).to_pylist(), FEATURES, PROVENANCE
         )
     TABLE.save(root / layout.FEATURES / layout.TABLE_COPY)
     return root

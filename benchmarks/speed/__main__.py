@@ -16,7 +16,7 @@ import cmvfuse
 from benchmarks.grid.cells import Cell
 from benchmarks.speed import ours, stock
 from benchmarks.speed.clock import median_seconds, peak_flops, seconds, warm_seconds
-from cmvfuse.model.data.splits import open_split
+from cmvfuse.formats.shards import open_split
 from cmvfuse.model.prediction.aspects import predict_aspects
 from cmvfuse.model.prediction.inference import ready_to_predict
 from cmvfuse.nn.hardware import best_device, describe

@@ -1,14 +1,14 @@
 """Windows to tensors, with the dense matrices of Eq 1 to 3. No loop runs per word or edge."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from cmvfuse.formats import roles
-from cmvfuse.model.data.corpus import Corpus, ranges
+from cmvfuse.model.data.arrays import ranges
+from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.data.pieces import WordTokenizer
 from cmvfuse.model.data.windows import Windows
 
@@ -24,16 +24,19 @@ class Batch(NamedTuple):
     piece_mask: Tensor  # (batch, pieces)
     piece_words: Tensor  # (batch, pieces): the word that a piece spells, or -1
     word_mask: Tensor  # (batch, words)
-    amr: Tensor  # (batch, words, words): role ids
-    dependency: Tensor  # (batch, words, words)
-    constituency: Tensor  # (batch, depths, words, words)
+    graphs: dict[str, Tensor]  # Each view's `Graph.matrices`
     knowledge_rows: Tensor  # (batch, words), or -1
     aspect_words: Tensor  # (batch, aspects, words): True on each aspect's words
     labels: Tensor  # (batch, aspects), or -1
     tags: Tensor  # (batch, words), or -1 outside the window's core
 
-    def map(self, change: Callable[[Tensor], Tensor]) -> "Batch":
-        return Batch(*map(change, self))
+    def tensors(self) -> list[Tensor]:
+        return [*(part for part in self if isinstance(part, Tensor)), *self.graphs.values()]
+
+    def map(self, change: Callable[[Any], Tensor]) -> "Batch":
+        graphs = {view: change(matrices) for view, matrices in self.graphs.items()}
+        parts: list[Any] = [graphs if part is self.graphs else change(part) for part in self]
+        return Batch(*parts)
 
     def to(self, device: torch.device) -> "Batch":
         return self.map(lambda tensor: tensor.to(device, non_blocking=True))
@@ -58,23 +61,14 @@ def make_batch(corpus: Corpus, windows: Windows, tokenizer: WordTokenizer, shape
     words = windows.starts[:, None] + np.arange(shape.words)
     word_mask = words < windows.ends[:, None]
     held = np.where(word_mask, words, 0)
-    pairs = word_mask[:, :, None] & word_mask[:, None, :]
-
-    governs = corpus.heads[held][:, :, None] == words[:, None, :]
-    dependency = (governs | governs.transpose(0, 2, 1) | np.eye(shape.words, dtype=bool)) & pairs
-    ids = corpus.constituents[:, held].transpose(1, 0, 2)
-    constituency = (ids[..., :, None] == ids[..., None, :]) & pairs[:, None]
-
-    arrays = (
+    arrays: list[Any] = [
         *_pieces(corpus, windows, tokenizer, shape.pieces),
         word_mask,
-        _amr_matrices(corpus, windows, word_mask),
-        dependency,
-        constituency,
+        {view: graph.matrices(windows.starts, word_mask) for view, graph in corpus.graphs.items()},
         np.where(word_mask, corpus.knowledge_rows[held], -1).astype(np.int64),
         *_targets(corpus, windows, words, shape.aspects),
-    )
-    return Batch(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))
+    ]
+    return Batch(*arrays).map(lambda array: torch.from_numpy(np.ascontiguousarray(array)))
 
 
 def _pieces(
@@ -109,21 +103,6 @@ def _pieces(
     piece_mask = np.arange(width) < windows.lengths[:, None]
     segments = (piece_mask & (np.arange(width) >= aspect_columns[:, None])) * frame.aspect_segment
     return pieces, segments, piece_mask, piece_words
-
-
-def _amr_matrices(corpus: Corpus, windows: Windows, word_mask: np.ndarray) -> np.ndarray:
-    # Bounds of the edges' own type, or NumPy converts every edge to search them.
-    bounds = np.stack([windows.starts, windows.ends]).astype(corpus.amr_edges.dtype)
-    firsts, lasts = np.searchsorted(corpus.amr_edges[0], bounds)
-    rows = np.repeat(np.arange(len(windows)), lasts - firsts)
-    sources, targets, role_ids = corpus.amr_edges[:, ranges(firsts, lasts - firsts)]
-    starts = windows.starts[rows]
-    inside = (targets >= starts) & (targets < windows.ends[rows])
-    matrices = word_mask[:, None, :] * np.eye(word_mask.shape[1], dtype=np.uint8) * roles.SELF
-    matrices[rows[inside], (sources - starts)[inside], (targets - starts)[inside]] = role_ids[
-        inside
-    ]
-    return matrices
 
 
 def _targets(

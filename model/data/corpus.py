@@ -4,6 +4,7 @@ Here a word index counts from the split's first word. A text is then a range of 
 are its sentences' graphs side by side, and any window can be cut from them by slicing.
 """
 
+import pkgutil
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cmvfuse.formats.records import POLARITIES
+from cmvfuse.model.data.arrays import list_lengths, list_values, offsets_of, per_word, ranges
+from cmvfuse.model.data.graphs import Graph
 from cmvfuse.model.data.pieces import WordTokenizer
+from cmvfuse.settings import Settings
+from cmvfuse.views import VIEWS
 
 
 @dataclass(frozen=True)
@@ -33,74 +38,48 @@ class Corpus:
     pieces: np.ndarray
     piece_offsets: np.ndarray
     """(words + 1,): where each word's pieces begin."""
-    heads: np.ndarray
-    """(words,): each word's head, or -1."""
-    constituents: np.ndarray
-    """(depths, words): the first word of each word's constituent."""
-    amr_edges: np.ndarray
-    """(3, edges): source, target and role id, sorted by source."""
+    graphs: dict[str, Graph]
+    """Of the views that are on."""
     knowledge_rows: np.ndarray
     aspects: Aspects
 
+    @property
+    def word_count(self) -> int:
+        return int(self.sentence_offsets[-1])
 
-def build_corpus(table: pa.Table, tokenizer: WordTokenizer, *, depths: int) -> Corpus:
-    """Flatten rows of `schema.FEATURES`, keeping `depths` depths of each tree."""
-    lengths = _lengths(table["words"])
+
+def build_corpus(table: pa.Table, tokenizer: WordTokenizer, settings: Settings) -> Corpus:
+    """Flatten rows of `build_features`."""
+    lengths = list_lengths(table["words"])
     offsets = offsets_of(lengths)
-    sentence_starts = np.repeat(offsets[:-1], lengths)
-    heads = _per_word(table["heads"], lengths, missing=0)
-    edge_starts = np.repeat(offsets[:-1], _lengths(table["amr_sources"]))
+    layers = dict(settings.network.layers)
+    graphs: dict[str, Graph] = {
+        view.name: pkgutil.resolve_name(view.graph)(table, offsets, layers[view.name])
+        for view in VIEWS
+        if view.graph and getattr(settings.views, view.name)
+    }
+    if settings.train.random_graphs:  # Graphs of the right size and shape, over the wrong words.
+        sentences = np.repeat(np.arange(len(lengths)), lengths)
+        places = np.lexsort((np.random.default_rng(0).random(len(sentences)), sentences))
+        for graph in graphs.values():
+            graph.move_words(places)
     pieces, piece_offsets = _split_words(table, offsets, tokenizer)
     return Corpus(
         table=table,
         sentence_offsets=offsets,
         pieces=pieces,
         piece_offsets=piece_offsets,
-        heads=np.where(heads > 0, sentence_starts + heads - 1, -1),
-        constituents=_select_depths(table["constituent_ids"], lengths, sentence_starts, depths),
-        amr_edges=np.stack(
-            [
-                edge_starts + _values(table["amr_sources"]),
-                edge_starts + _values(table["amr_targets"]),
-                _values(table["amr_roles"]),
-            ]
-        ),
-        knowledge_rows=_per_word(table["knowledge_rows"], lengths, missing=-1),
+        graphs=graphs,
+        knowledge_rows=per_word(table["knowledge_rows"], lengths, missing=-1),
         aspects=_read_aspects(table["aspects"], offsets),
     )
-
-
-def offsets_of(lengths: np.ndarray) -> np.ndarray:
-    offsets = np.zeros(len(lengths) + 1, dtype=np.int32)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
-
-
-def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """`arange(start, start + length)` for each pair, joined."""
-    offsets = offsets_of(lengths)
-    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1], dtype=np.int32)
-
-
-def _lengths(column: pa.ChunkedArray) -> np.ndarray:
-    return pc.list_value_length(column).fill_null(0).to_numpy()
-
-
-def _values(column: pa.ChunkedArray) -> np.ndarray:
-    return pc.list_flatten(column).to_numpy()
-
-
-def _per_word(column: pa.ChunkedArray, lengths: np.ndarray, *, missing: int) -> np.ndarray:
-    values = np.full(lengths.sum(), missing, dtype=np.int32)
-    values[np.repeat(_lengths(column) > 0, lengths)] = _values(column)
-    return values
 
 
 def _split_words(
     table: pa.Table, sentence_offsets: np.ndarray, tokenizer: WordTokenizer
 ) -> tuple[np.ndarray, np.ndarray]:
     """Tokenise each distinct word once."""
-    starts, ends = _values(table["word_starts"]), _values(table["word_ends"])
+    starts, ends = list_values(table["word_starts"]), list_values(table["word_ends"])
     spaced = np.append(True, starts[1:] > ends[:-1])
     spaced[sentence_offsets[:-1]] = True
     words = pc.dictionary_encode(pc.list_flatten(table["words"])).combine_chunks()
@@ -114,25 +93,8 @@ def _split_words(
     return pieces[ranges(offsets_of(counts)[kinds], counts[kinds])], offsets_of(counts[kinds])
 
 
-def _select_depths(
-    column: pa.ChunkedArray, lengths: np.ndarray, sentence_starts: np.ndarray, depths: int
-) -> np.ndarray:
-    """Spread the depths evenly up each tree, to its top. Without a tree, words stand alone."""
-    stored, sizes = _values(column), _lengths(column)
-    heights = sizes // lengths
-    parsed = heights > 0
-    in_parsed = np.repeat(parsed, lengths)
-    selected = np.tile(np.arange(len(sentence_starts), dtype=np.int32), (depths, 1))
-    for layer in range(depths):
-        depth = -(-(layer + 1) * heights // depths)
-        firsts = offsets_of(sizes)[:-1] + (depth - 1) * lengths
-        ids = stored[ranges(firsts[parsed], lengths[parsed])]
-        selected[layer, in_parsed] = sentence_starts[in_parsed] + ids
-    return selected
-
-
 def _read_aspects(column: pa.ChunkedArray, sentence_offsets: np.ndarray) -> Aspects:
-    sentences = np.repeat(np.arange(len(column)), _lengths(column))
+    sentences = np.repeat(np.arange(len(column)), list_lengths(column))
     aspects = pc.list_flatten(column)
     labels = pc.index_in(pc.struct_field(aspects, "polarity"), value_set=pa.array(POLARITIES))
     return Aspects(

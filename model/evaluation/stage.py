@@ -10,8 +10,7 @@ import numpy as np
 
 from cmvfuse.formats import layout
 from cmvfuse.formats.records import POLARITIES
-from cmvfuse.formats.shards import list_splits, provenance_of
-from cmvfuse.model.data.splits import open_split
+from cmvfuse.formats.shards import list_splits, open_split, provenance_of
 from cmvfuse.model.evaluation.scores import polarity_scores, right_in_every_variant, set_f1
 from cmvfuse.model.folder import find_model, load_model, warn_of_other_parsers
 from cmvfuse.model.prediction.aspects import PredictedAspects, predict_aspects

@@ -84,14 +84,13 @@ class CmvFuse(nn.Module):
         """Everything after the encoder. `without` names a view to strip of its edges or vectors."""
         encoded = self.dropout(encoded)
         words = self.narrow(encoded)
-        graphs = {"dependency": batch.dependency[:, None], "constituency": batch.constituency}
-        attention = None
+        graphs, attention = dict(batch.graphs), None
         if self.views.amr:
-            graphs["amr"] = self.role_weights(batch.amr)[:, None]
+            graphs["amr"] = self.role_weights(graphs["amr"])
         if self.views.semantic:
             attention = self.semantic_attention(words, batch.word_mask)
             top_k = self.settings.semantic_top_k
-            graphs["semantic"] = semantic_adjacency(attention, top_k=top_k)[:, None]
+            graphs["semantic"] = semantic_adjacency(attention, top_k=top_k)
         if without in graphs:
             graphs[without] = graphs[without] * identity_like(graphs[without])
         views = {view: gcn(words, graphs[view]) for view, gcn in self.gcns.items()}

@@ -9,6 +9,9 @@ from cmvfuse.model.network.graphs import split_heads
 from cmvfuse.nn.hardware import fp32_on_cpu
 from cmvfuse.settings.training import Views
 
+_PAPER_VIEWS = ("amr", "dependency", "constituency", "semantic", "knowledge")
+"""Those that the equations place. Any other joins after Eq 9, through a gate of its own."""
+
 
 @dataclass
 class Fused:
@@ -80,6 +83,8 @@ class HierarchicalFusion(nn.Module):
             "meaning": views.semantic and views.amr,
             "knowledge": views.knowledge,
         }
+        self.further_views = [view for view, is_on in views if is_on and view not in _PAPER_VIEWS]
+        gated |= dict.fromkeys(self.further_views, True)
         self.gates = nn.ModuleDict(
             {name: nn.Linear(2 * width, width) for name, needed in gated.items() if needed}
         )
@@ -116,6 +121,8 @@ class HierarchicalFusion(nn.Module):
         syntax = blend("syntax", views.get("constituency"), views.get("dependency"))  # Eq 6, 7
         syntax = self.local(syntax, syntax, mask)  # Eq 8
         meaning = blend("meaning", views.get("semantic"), views.get("amr"))  # Eq 9
+        for view in self.further_views:
+            meaning = blend(view, meaning, views[view])
         meaning = self.intermediate(meaning, syntax, mask)  # Eq 10
         inter = self.feed_forward(torch.cat([syntax, meaning, words], dim=-1))  # Eq 11
         informed = blend("knowledge", inter, views.get("knowledge"))  # Eq 12

@@ -1,4 +1,4 @@
-"""The graph convolution that all four views share, and the two views whose edges are learned."""
+"""The graph convolution that the views share, and the two views whose edges are learned."""
 
 from collections.abc import Sequence
 
@@ -35,8 +35,10 @@ class Gcn(nn.Module):
 
         Args:
             states: (batch, words, width).
-            adjacency: (batch, 1 or layers, words, words), edge weights, zero on padding.
+            adjacency: (batch, words, words) or (batch, layers, words, words), zero on padding.
         """
+        if adjacency.ndim == 3:
+            adjacency = adjacency[:, None]
         edges = adjacency.float() + identity_like(adjacency)
         shares: Sequence[Tensor] = (edges / edges.sum(dim=-1, keepdim=True)).unbind(dim=1)
         for layer, linear in enumerate(self.linears):

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from cmvfuse.formats.records import POLARITIES, Polarity
+from cmvfuse.model.data.arrays import ranges
 from cmvfuse.model.data.batch import Batch
-from cmvfuse.model.data.corpus import ranges
 from cmvfuse.model.data.windows import place_windows
 from cmvfuse.model.folder import Model
 from cmvfuse.model.network.cmv_fuse import CmvFuse
@@ -58,7 +58,7 @@ def explain(
         for name, values in _measure(model.network.eval(), batch).items():
             if name not in of_words:
                 of_aspects[name] = np.zeros((len(corpus.aspects.labels), values.shape[-1]))
-                of_words[name] = np.zeros((len(corpus.heads), values.shape[-1]))
+                of_words[name] = np.zeros((corpus.word_count, values.shape[-1]))
             fill_aspects(of_aspects[name], part, mean_over(batch.aspect_words, values))
             of_words[name][cores] = values[batch.tags >= 0].cpu().numpy()
 

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from cmvfuse.formats.records import POLARITIES
+from cmvfuse.model.data.arrays import ranges
 from cmvfuse.model.data.batch import CONTINUES, OUTSIDE, Batch, fitting_shape, make_batch
-from cmvfuse.model.data.corpus import Corpus, ranges
+from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.data.windows import Windows, place_windows
 from cmvfuse.model.folder import Model
 from cmvfuse.model.network.cmv_fuse import Output
@@ -75,7 +76,7 @@ def infer(model: Model, corpus: Corpus, *, extract: bool = False) -> Answers:
     windows = place_windows(corpus, model.tokenizer, network.settings)
     counts = windows.aspect_ends - windows.aspect_starts
     logits = np.zeros((len(corpus.aspects.labels), len(POLARITIES)), dtype=np.float32)
-    words = len(corpus.heads) if extract else 0
+    words = corpus.word_count if extract else 0
     word_logits, tags = np.zeros((words, len(POLARITIES)), np.float32), np.zeros(words, np.int64)
     for part, batch in batches(model, corpus, windows if extract else windows[counts > 0]):
         output: Output = network(batch)

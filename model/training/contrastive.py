@@ -7,7 +7,6 @@ from torch import Tensor, nn
 
 from cmvfuse.formats import roles
 from cmvfuse.model.data.batch import Batch
-from cmvfuse.model.network.graphs import identity_like
 
 
 def choose_anchors(attention: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
@@ -24,14 +23,18 @@ def choose_anchors(attention: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     return anchors, torch.arange(slots, device=mask.device) < counts
 
 
-def syntactic_positives(batch: Batch, *, dependency: bool, constituency: bool) -> Tensor:
+def syntactic_positives(batch: Batch) -> Tensor:
     """A word itself, its dependency neighbours, and its constituent at the lowest depth."""
-    itself = identity_like(batch.dependency)
-    return itself | (batch.dependency & dependency) | (batch.constituency[:, 0] & constituency)
+    positives = torch.diag_embed(torch.ones_like(batch.word_mask))
+    if "dependency" in batch.graphs:
+        positives |= batch.graphs["dependency"]
+    if "constituency" in batch.graphs:
+        positives |= batch.graphs["constituency"][:, 0]
+    return positives
 
 
 def amr_positives(batch: Batch) -> Tensor:
-    linked = batch.amr > roles.SELF
+    linked = batch.graphs["amr"] > roles.SELF
     return linked | linked.mT
 
 

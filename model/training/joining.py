@@ -41,7 +41,7 @@ class Joiner:
 
 
 def join_sentences(table: pa.Table) -> pa.Table:
-    """Make one text of each two rows of `schema.FEATURES`. Each keeps its graphs and aspects."""
+    """Make one text of each two rows of `build_features`. Each keeps its graphs and aspects."""
     words = table["words"].to_pylist()
     opinions = [{aspect["polarity"] for aspect in row} for row in table["aspects"].to_pylist()]
     for first in range(0, len(table), 2):

@@ -76,7 +76,7 @@ class Objective(nn.Module):
     def _margins(
         self, output: Output, batch: Batch, real: Tensor, share: slice
     ) -> dict[str, Tensor]:
-        attention, views = output.attention, self.network.views
+        attention = output.attention
         with torch.no_grad():
             if attention is None:  # Without the semantic view, the words' own likeness ranks them.
                 attention = attention_weights(output.words, output.words, batch.word_mask, heads=1)
@@ -96,10 +96,7 @@ class Objective(nn.Module):
 
         terms = {}
         if self.weights["syn"]:
-            positives = contrastive.syntactic_positives(
-                batch, dependency=views.dependency, constituency=views.constituency
-            )
-            terms["syn"] = total("semantic", positives)
+            terms["syn"] = total("semantic", contrastive.syntactic_positives(batch))
         if self.weights["amr"]:
             terms["amr"] = total("amr", contrastive.amr_positives(batch))
         return terms

@@ -11,8 +11,9 @@ import torch
 
 from cmvfuse.errors import InputError
 from cmvfuse.formats import roles
+from cmvfuse.model.data.arrays import offsets_of
 from cmvfuse.model.data.batch import Batch, Shape, fitting_shape, make_batch
-from cmvfuse.model.data.corpus import Corpus, offsets_of
+from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.data.windows import Windows, place_windows
 from cmvfuse.model.folder import Model
 from cmvfuse.model.training.joining import Joiner
@@ -131,8 +132,11 @@ class BatchSampler:
 
 
 def _drop_edges(batch: Batch, share: float, random: np.random.Generator) -> Batch:
-    dropped = torch.from_numpy(np.triu(random.random(batch.amr.shape) < share, k=1))
-    dropped = dropped | dropped.mT
-    return batch._replace(
-        amr=batch.amr.masked_fill(dropped, roles.NONE), dependency=batch.dependency & ~dropped
-    )
+    rows, words = batch.word_mask.shape
+    dropped = torch.from_numpy(np.triu(random.random((rows, words, words)) < share, k=1))
+    thinned = {
+        view: matrices.masked_fill(dropped | dropped.mT, roles.NONE)
+        for view, matrices in batch.graphs.items()
+        if view in ("amr", "dependency")
+    }
+    return batch._replace(graphs=batch.graphs | thinned)

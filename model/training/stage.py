@@ -13,9 +13,8 @@ import torch
 from cmvfuse.formats import layout
 from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.formats.records import POLARITIES
-from cmvfuse.formats.shards import list_splits, provenance_of
+from cmvfuse.formats.shards import list_splits, open_split, provenance_of
 from cmvfuse.model.data.corpus import Corpus
-from cmvfuse.model.data.splits import open_split
 from cmvfuse.model.evaluation.scores import polarity_scores
 from cmvfuse.model.folder import Model, find_model, save_model
 from cmvfuse.model.prediction.inference import infer, probabilities

@@ -10,13 +10,7 @@ from cmvfuse.formats.shards import Provenance
 from cmvfuse.model.folder import Model, find_model, load_model, new_model
 from cmvfuse.model.network.cmv_fuse import CmvFuse
 from cmvfuse.settings import Settings
-
-_VIEW_STAGES = {
-    "amr": "parse_amr",
-    "dependency": "parse_dependency",
-    "constituency": "parse_constituency",
-    "knowledge": "lookup_knowledge",
-}
+from cmvfuse.views import VIEW_OF_STAGE
 
 
 def starting_model(settings: Settings, table: KnowledgeTable, provenance: Provenance) -> Model:
@@ -24,11 +18,12 @@ def starting_model(settings: Settings, table: KnowledgeTable, provenance: Proven
         model = new_model(settings, table, provenance)
     else:
         model = _continued(settings, table, provenance)
-    for view, stage in _VIEW_STAGES.items():
-        if getattr(model.network.views, view) and provenance[stage]["identity"] == "off":
+    for stage, view in VIEW_OF_STAGE.items():
+        was_off = stage not in provenance or provenance[stage]["identity"] == "off"
+        if getattr(model.network.views, view.name) and was_off:
             raise SettingsError(
-                f"the model uses the {view} view, but the shards were built without it",
-                f"set views.{view} to true and run `dvc repro`.",
+                f"the model uses the {view.name} view, but the shards were built without it",
+                f"set views.{view.name} to true and run `dvc repro`.",
             )
     return model
 

@@ -5,7 +5,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.training.objective import TERMS, Objective, TrainingBatch
 from cmvfuse.model.training.trainable import parameter_groups
 from cmvfuse.nn.adapters import store_frozen_in_bf16
@@ -58,10 +57,8 @@ class Stepper:
         self._step(self._on_device(batch))
 
     def _on_device(self, batch: TrainingBatch) -> TrainingBatch:
-        *inputs, real, sources = (
-            tensor.to(self.device, non_blocking=True) for tensor in _tensors(batch)
-        )
-        return TrainingBatch(Batch(*inputs), real, sources)
+        real, sources = (part.to(self.device, non_blocking=True) for part in batch[1:])
+        return TrainingBatch(batch.inputs.to(self.device), real, sources)
 
     def _step(self, batch: TrainingBatch) -> None:
         processes = self.accelerator.num_processes
@@ -122,4 +119,4 @@ class GraphStepper(Stepper):
 
 
 def _tensors(batch: TrainingBatch) -> tuple[Tensor, ...]:
-    return (*batch.inputs, batch.real, batch.sources)
+    return (*batch.inputs.tensors(), batch.real, batch.sources)

@@ -1,1 +1,1 @@
-"""The `parse_amr` stage: sentences to Abstract Meaning Representation."""
+"""Abstract Meaning Representation: parsing sentences, and aligning the graphs to words."""

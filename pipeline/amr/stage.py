@@ -1,17 +1,77 @@
-"""The `parse_amr` stage."""
+"""The `parse_amr` stage: the AMR parser that the settings name."""
 
-from cmvfuse.formats import layout, schema
-from cmvfuse.pipeline.amr.task import STAGE, make_task
-from cmvfuse.pipeline.runner.stage import run_stage
-from cmvfuse.settings import Settings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from cmvfuse.errors import ModelError, SettingsError
+from cmvfuse.formats import layout
+from cmvfuse.pipeline.amr.backends.folders import Kind, amrlib_kind
+from cmvfuse.pipeline.amr.columns import AMR_COLUMNS
+from cmvfuse.pipeline.imported.formats import holds_parses
+from cmvfuse.pipeline.imported.task import imported_task
+from cmvfuse.pipeline.runner.task import Parser, SentenceStage, SentenceTask
+from cmvfuse.settings.pipeline import AmrSettings
+from cmvfuse.system.files import digest_path, digest_values
+
+AMRBART = "xfbai/AMRBART-large-finetuned-AMR3.0-AMRParsing-v2"
+_BUNDLED = {"amrlib": layout.BUNDLED / "amr", "direct": layout.BUNDLED / "amr_direct"}
 
 
-def run(settings: Settings) -> None:
-    run_stage(
-        make_task(settings.parse_amr) if settings.views.amr else None,
-        stage=STAGE,
-        schema=schema.AMR,
-        inputs=[layout.SENTENCES],
-        out=layout.AMR,
-        runner=settings.runner,
+def make_task(section: AmrSettings) -> SentenceTask:
+    settings = section.model_dump(mode="json")
+    if section.path and not section.path.exists():
+        raise ModelError(
+            f"{section.path} does not exist",
+            f"set parse_amr.path to a model's folder, to parses, or to {layout.NO_PATH}.",
+        )
+    if section.path and holds_parses(section.path):
+        return imported_task("parse_amr", section.path, settings, AMR_COLUMNS)
+    source = _source(section)
+    weights = digest_values(
+        1, section.backend, digest_path(source) if isinstance(source, Path) else source
     )
+    load: Callable[[], Parser]
+    if section.backend == "direct":
+        identity, load = weights, partial(_load_direct, Path(source))
+    else:
+        kind: Kind = "amrbart" if section.backend == "amrbart" else amrlib_kind(Path(source))
+        identity = digest_values(weights, section.beams)
+        load = partial(_load_seq2seq, kind, str(source), weights, section.beams)
+    return SentenceTask("parse_amr", identity, settings, AMR_COLUMNS, load)
+
+
+def _source(section: AmrSettings) -> Path | str:
+    """The model's folder, or its name on huggingface.co."""
+    if section.path:
+        if not section.path.is_dir():
+            raise ModelError(
+                f"{section.path} is neither a model's folder nor a file of parses",
+                "unpack it if it is an archive, and name the folder.",
+            )
+        return section.path.resolve()
+    if section.model == "bundled":
+        return _BUNDLED.get(section.backend, AMRBART)
+    if section.backend != "amrbart" or Path(section.model).exists():
+        raise SettingsError(
+            f"parse_amr.model is {section.model}, but {section.backend} has no such model",
+            "set it to bundled, and name a folder in parse_amr.path, which DVC watches.",
+        )
+    return section.model
+
+
+def _load_direct(folder: Path) -> Parser:
+    from cmvfuse.pipeline.biaffine.folder import load_parser
+
+    return load_parser(folder, "amr_direct")
+
+
+def _load_seq2seq(kind: Kind, source: str, weights: str, beams: int) -> Parser:
+    from cmvfuse.pipeline.amr.backends.seq2seq import load_seq2seq
+
+    return load_seq2seq(kind, source, weights, beams)
+
+
+STAGE = SentenceStage(
+    out=layout.AMR, columns=AMR_COLUMNS, make_task=lambda settings, _: make_task(settings.parse_amr)
+)

@@ -11,8 +11,8 @@ from cmvfuse.nn.adapters import load_trained, trained_tensors
 from cmvfuse.nn.hardware import best_device
 from cmvfuse.nn.prepacking import can_pack, prepack
 from cmvfuse.pipeline.biaffine.encoder import ParserEncoder
+from cmvfuse.pipeline.biaffine.heads import HEADS
 from cmvfuse.pipeline.biaffine.parser import WordParser
-from cmvfuse.pipeline.biaffine.scorer import PairScorer
 from cmvfuse.system.files import read_json, replacing, write_json
 
 FORMAT_VERSION = 1
@@ -42,7 +42,7 @@ def save_parser(parser: WordParser, folder: Path) -> None:
     write_json(folder / _DESCRIPTION, description)
 
 
-def load_parser(folder: Path, scorer: type[PairScorer]) -> WordParser:
+def load_parser(folder: Path, head: str) -> WordParser:
     """Load a parser onto the best device, with its adapter merged into the encoder."""
     fix = "name a folder that `python -m cmvfuse.pipeline.rebuild.syntax train` wrote."
     try:
@@ -52,6 +52,7 @@ def load_parser(folder: Path, scorer: type[PairScorer]) -> WordParser:
         stored = load_file(folder / _WEIGHTS)
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise ModelError(f"{folder} holds no parser that can be read: {error}", fix) from error
+    scorer = HEADS[head]
     if kind != scorer.__name__:
         raise ModelError(f"{folder} holds another stage's parser ({kind})", fix)
     encoder = ParserEncoder(name)

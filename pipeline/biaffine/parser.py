@@ -7,8 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from cmvfuse.formats.records import Row
-from cmvfuse.pipeline.biaffine.encoder import ParserEncoder
-from cmvfuse.pipeline.biaffine.packed import encode_packed
+from cmvfuse.pipeline.biaffine.encoder import ParserEncoder, encode_packed
 from cmvfuse.pipeline.biaffine.pieces import word_splitter
 from cmvfuse.pipeline.biaffine.scorer import PairScorer
 

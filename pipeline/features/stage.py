@@ -1,30 +1,40 @@
-"""The `build_features` stage."""
+"""The `build_features` stage: every view's columns, in their stored form, beside the sentences."""
 
 import shutil
+from collections.abc import Iterable
 
 import pyarrow as pa
 
 from cmvfuse.formats import layout, schema
+from cmvfuse.formats.records import Row
 from cmvfuse.formats.shards import list_shards, read_joined, write_shard
-from cmvfuse.pipeline.features.adjacency import feature_row
+from cmvfuse.pipeline.runner.task import find_stage
 from cmvfuse.settings import Settings
 from cmvfuse.system.files import replacing_folder
 from cmvfuse.system.progress import with_progress
+from cmvfuse.views import VIEW_OF_STAGE
 
-_INPUTS = (
-    layout.SENTENCES,
-    layout.DEPENDENCY,
-    layout.CONSTITUENCY,
-    layout.ALIGNMENT,
-    layout.KNOWLEDGE,
+_STAGES = [stage for stage in map(find_stage, VIEW_OF_STAGE) if stage.shard_columns]
+
+FEATURES = pa.schema(
+    [*schema.SENTENCES, *(column for stage in _STAGES for column in stage.shard_columns)]
 )
 
 
+def as_features(rows: Iterable[Row]) -> pa.Table:
+    """The shard of these sentences, which have every stage's columns."""
+    stored = [dict(row) for row in rows]
+    for stage in _STAGES:
+        for row in stored:
+            row |= stage.to_shard(row)
+    return pa.Table.from_pylist(stored, FEATURES)
+
+
 def run(settings: Settings) -> None:
+    inputs = [layout.SENTENCES, *(stage.out for stage in _STAGES)]
     shards = list_shards(layout.SENTENCES)
     with replacing_folder(layout.FEATURES) as out:
         shutil.copytree(layout.KNOWLEDGE_TABLE, out / layout.TABLE_COPY)
         for shard in with_progress("shards", shards, len(shards)):
-            joined, provenance = read_joined(_INPUTS, shard)
-            rows = [feature_row(row) for row in joined.to_pylist()]
-            write_shard(out / shard, pa.Table.from_pylist(rows, schema.FEATURES), provenance)
+            joined, provenance = read_joined(inputs, shard)
+            write_shard(out / shard, as_features(joined.to_pylist()), provenance)

@@ -4,29 +4,21 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from cmvfuse.formats import schema
-from cmvfuse.pipeline.imported.formats import holds_parses
+import pyarrow as pa
+
 from cmvfuse.pipeline.runner.task import Parser, SentenceTask
 from cmvfuse.system.files import digest_path, digest_values
 
-__all__ = ["holds_parses", "imported_task"]
 
-REVISION = 1
-
-_SCHEMAS = {
-    "parse_dependency": schema.DEPENDENCY,
-    "parse_constituency": schema.CONSTITUENCY,
-    "parse_amr": schema.AMR,
-}
-
-
-def imported_task(stage: str, path: Path, settings: dict[str, Any]) -> SentenceTask:
+def imported_task(
+    stage: str, path: Path, settings: dict[str, Any], columns: pa.Schema
+) -> SentenceTask:
     """Answer for `stage` from a file or folder of parses. A sentence that they lack fails."""
     return SentenceTask(
         stage=stage,
-        identity=digest_values("imported", REVISION, stage, digest_path(path)),
+        identity=digest_values("imported", 1, stage, digest_path(path)),
         settings=settings,
-        schema=_SCHEMAS[stage],
+        columns=columns,
         load=functools.partial(_load, stage, path.resolve()),
         cacheable=False,
     )

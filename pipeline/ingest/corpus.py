@@ -13,7 +13,7 @@ from cmvfuse.pipeline.ingest.readers import read_texts
 from cmvfuse.pipeline.ingest.readers.spool import Spool
 from cmvfuse.pipeline.ingest.segmentation import text_rows
 from cmvfuse.pipeline.ingest.splitting import assign_splits, text_key
-from cmvfuse.settings.ingest import IngestSettings
+from cmvfuse.settings.pipeline import IngestSettings
 from cmvfuse.system.progress import with_progress
 
 

@@ -8,7 +8,7 @@ from cmvfuse.errors import InputError, SettingsError
 from cmvfuse.formats.layout import DATASETS
 from cmvfuse.pipeline.ingest.downloads import DOWNLOADS, obtain, read_downloads
 from cmvfuse.pipeline.ingest.readers import ReadOptions
-from cmvfuse.settings.ingest import IngestSettings
+from cmvfuse.settings.pipeline import IngestSettings
 from cmvfuse.system.progress import note
 
 SPLITS = ("train", "dev", "test")

@@ -1,23 +1,68 @@
-"""Calling a parser so that one bad sentence costs one sentence, and a bad machine stops the run."""
+"""Calling a parser on chunks of sentences, which are cached whole or not at all.
+
+One bad sentence costs one sentence, and a bad machine stops the run.
+"""
 
 import math
 import re
+from collections.abc import Iterable, Iterator, Mapping
 
 import pyarrow as pa
 
 from cmvfuse.errors import CmvfuseError, ModelError
 from cmvfuse.formats.records import Row
-from cmvfuse.pipeline.runner.chunks import Chunk
-from cmvfuse.pipeline.runner.outcomes import Key, Outcome, encode
-from cmvfuse.pipeline.runner.task import Parser, SentenceTask
+from cmvfuse.pipeline.runner.cache.lookup import TaskCache
+from cmvfuse.pipeline.runner.cache.store import Store
+from cmvfuse.pipeline.runner.task import (
+    Key,
+    Outcome,
+    Parser,
+    SentenceTask,
+    columns_of,
+    encode,
+    has_failed,
+    has_raised,
+    name_sentences,
+    reason_of,
+)
+from cmvfuse.settings.pipeline import CHUNK_SENTENCES
+from cmvfuse.system.progress import note
+
+Chunk = dict[Key, Row]
+
+_USUAL_WORDS = 20
 
 # torch and CTranslate2 raise all of these as RuntimeError.
 _OUT_OF_MEMORY = re.compile(r"out of memory|allocate memory|not enough memory|bad_alloc", re.I)
 _DEVICE_FAULT = re.compile(r"CUDA|cuDNN|cuBLAS", re.I)
 
 
-def own_columns(schema: pa.Schema) -> pa.Schema:
-    return pa.schema([field for field in schema if field.name != "id"])
+def cut_chunks(
+    sentences: Mapping[Key, Row], known: Mapping[Key, Outcome], size: int
+) -> Iterator[Chunk]:
+    """Chunks of `size` usual sentences, or fewer long ones, that `known` does not settle.
+
+    A parser's floats may depend on its batch-mates. So where a chunk ends depends only on its own
+    sentences: take any finished chunks away, and the rest are cut exactly as before.
+    """
+    yield from _cut({key: row for key, row in sentences.items() if key not in known}, size)
+    # Apart from the rest, whose chunks they would otherwise shift when a run resumes.
+    raised = {key: row for key, row in sentences.items() if has_raised(known.get(key, ""))}
+    yield from _cut(raised, size)
+
+
+def _cut(sentences: Mapping[Key, Row], size: int) -> Iterator[Chunk]:
+    lengths = {key: len(row.get("words", ())) for key, row in sentences.items()}
+    chunk: Chunk = {}
+    cost = 0
+    for key in sorted(lengths, key=lengths.__getitem__):  # Like lengths need little padding.
+        chunk[key] = sentences[key]
+        cost += max(lengths[key], _USUAL_WORDS)
+        if cost >= size * _USUAL_WORDS:
+            yield chunk
+            chunk, cost = {}, 0
+    if chunk:
+        yield chunk
 
 
 class ChunkParser:
@@ -25,7 +70,6 @@ class ChunkParser:
 
     def __init__(self, task: SentenceTask) -> None:
         self._task = task
-        self._schema = own_columns(task.schema)
         self._parser: Parser | None = None
 
     def __call__(self, chunk: Chunk) -> dict[Key, Outcome]:
@@ -66,7 +110,7 @@ class ChunkParser:
         if len(results) != len(rows):
             raise ValueError(f"the parser gave {len(results)} results for {len(rows)} sentences")
         # Through Arrow, so that only what a shard can hold is cached, and in that form.
-        typed = pa.array(results, pa.struct(self._schema))
+        typed = pa.array(results, pa.struct(self._task.columns))
         return [encode(columns) for columns in typed.to_pylist()]
 
     def _stop_unless_caused_by_a_sentence(self, error: Exception) -> None:
@@ -86,3 +130,42 @@ class ChunkParser:
 def _describe(error: Exception) -> str:
     first_line = str(error).strip().partition("\n")[0]
     return f"{type(error).__name__}: {first_line[:300]}".removesuffix(": ")
+
+
+class LoadedTask:
+    """A task whose parser loads at the first sentence that needs it.
+
+    Nothing is stored unless it is given a cache, such as `open_cache()`.
+    """
+
+    def __init__(self, task: SentenceTask, cache: Store | None = None) -> None:
+        self.task = task
+        self.failed = 0
+        """The rows that the parser has failed on, over all calls."""
+        self._parser = ChunkParser(task)
+        self._cache = TaskCache(cache, task) if cache and task.cacheable else None
+        self._has_warned = False
+
+    def apply(self, rows: Iterable[Row]) -> list[Row]:
+        """The stage's columns for each row: null where the parser failed."""
+        outcomes = self.outcomes(rows)
+        self.failed += sum(map(has_failed, outcomes))
+        if not self._has_warned and (raised := next(filter(has_raised, outcomes), None)):
+            note(
+                f"{self.task.stage} failed on a sentence, whose view is empty: {reason_of(raised)}"
+            )
+            self._has_warned = True
+        return [columns_of(outcome, self.task.columns.names) for outcome in outcomes]
+
+    def outcomes(self, rows: Iterable[Row]) -> list[Outcome]:
+        keys, sentences = name_sentences(rows, self.task.reads)
+        known = {}
+        if self._cache:
+            self._cache.refresh()
+            known = self._cache.get(sentences)
+        for chunk in list(cut_chunks(sentences, known, CHUNK_SENTENCES)):
+            parsed = self._parser(chunk)
+            if self._cache:
+                self._cache.put(parsed)
+            known |= parsed
+        return [known[key] for key in keys]

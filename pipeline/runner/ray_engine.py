@@ -1,4 +1,4 @@
-"""Parsing chunks on Ray Data.
+"""Parsing chunks on Ray Data: on the user's cluster, or on one that keeps to this machine.
 
 Workers need the parser's files and nothing else: chunks reach them through Ray's object store, and
 the driver alone reads the shards and writes the cache.
@@ -11,20 +11,20 @@ import math
 import os
 import warnings
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import pyarrow as pa
 import ray
 import ray.data
 
 from cmvfuse import errors
-from cmvfuse.pipeline.runner.chunks import Chunk
-from cmvfuse.pipeline.runner.outcomes import Key, Outcome, encode
-from cmvfuse.pipeline.runner.parsing import ChunkParser
-from cmvfuse.pipeline.runner.ray_cluster import connected
-from cmvfuse.pipeline.runner.task import SentenceTask
-from cmvfuse.settings.runner import RunnerSettings
+from cmvfuse.errors import SettingsError
+from cmvfuse.pipeline.runner.parsing import Chunk, ChunkParser
+from cmvfuse.pipeline.runner.task import Key, Outcome, SentenceTask, encode
+from cmvfuse.settings.pipeline import RunnerSettings
 
 RETRIES = 20
 """For a chunk whose worker is dead or out of reach. By default a crash is retried for ever."""
@@ -112,3 +112,49 @@ def _quieten() -> None:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)  # Its errors are raised as well.
     # It has no other way yet to limit a chunk's retries.
     warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
+
+
+@contextmanager
+def connected() -> Iterator[None]:
+    """Use the cluster that this process has joined, else `RAY_ADDRESS`'s, else a private one."""
+    if ray.is_initialized():
+        yield
+        return
+    try:
+        if address := os.environ.get("RAY_ADDRESS"):
+            _join(address)
+        else:
+            start_private_cluster()
+        yield
+    finally:
+        ray.shutdown()
+
+
+def _join(address: str) -> None:
+    try:
+        ray.init(address, logging_level=logging.WARNING)
+    except (OSError, ValueError) as error:
+        raise SettingsError(
+            f"the Ray cluster at {address} cannot be joined: {error}",
+            "check RAY_ADDRESS, or unset it to use this machine alone.",
+        ) from error
+
+
+def start_private_cluster(**resources: Any) -> None:
+    """Start Ray on loopback alone. Its public options do not reach that far."""
+    with (
+        # Otherwise Ray swaps a loopback address for the one that routes to a public DNS server,
+        # and listens there. The variable is for the processes that it starts.
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0"),
+        # Even with the dashboard and usage statistics off, this server asks three clouds' metadata
+        # addresses where it runs. Ray Data does not need it.
+        patch("ray._private.node.Node.start_api_server"),
+    ):
+        ray.init(
+            "local",
+            include_dashboard=False,
+            resources={"TPU": 0},  # A TPU that it finds is looked up at Google's metadata address.
+            logging_level=logging.WARNING,
+            **resources,
+        )

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import torch
+from supar.models import BiaffineDependencyModel, CRFConstituencyModel
+from supar.structs import ConstituencyCRF, DependencyCRF
 from torch import Tensor
 
 from cmvfuse.errors import ModelError
@@ -14,11 +16,9 @@ from cmvfuse.formats.records import Row
 from cmvfuse.nn.hardware import best_device
 from cmvfuse.nn.hub import model_folder
 from cmvfuse.nn.pretrained import load_tokenizer
+from cmvfuse.pipeline.biaffine.heads import best_spans, tree_rows
 from cmvfuse.pipeline.biaffine.parser import parse_by_length
 from cmvfuse.pipeline.syntax.checkpoint import Field, SuparCheckpoint, read_checkpoint
-
-Decoder = Callable[[Tensor, Tensor, list[int], list[str]], list[Row]]
-"""From a SuPar model's scores for pairs and for their labels, sentence lengths and label names."""
 
 _PENN = {"(": "-LRB-", ")": "-RRB-"}
 """As the treebank that the released models learnt from spells them."""
@@ -27,7 +27,8 @@ _UNUSED_WEIGHTS = ("embeddings.position_ids", "embeddings.token_type_ids")
 
 
 class ReleasedParser:
-    def __init__(self, path: Path, kind: str, model_class: type, decode: Decoder) -> None:
+    def __init__(self, path: Path, view: str) -> None:
+        kind, model_class, decode = _MODELS[view]
         checkpoint = read_checkpoint(path)
         _check_usable(checkpoint, path, kind)
         self._decode, self._labels = decode, checkpoint.labels
@@ -106,3 +107,32 @@ class _Input:
             for cell, ids in zip(cells, row, strict=False):
                 cell[: len(ids)] = ids
         return torch.from_numpy(padded[..., 0] if field.max_parts is None else padded)
+
+
+def _decode_arcs(arcs: Tensor, labels: Tensor, lengths: list[int], names: list[str]) -> list[Row]:
+    """The best projective trees, as SuPar's `predict` gives with `tree` and `proj`."""
+    with torch.enable_grad():  # SuPar reads the best tree off a gradient.
+        heads = DependencyCRF(arcs.cpu(), torch.tensor(lengths)).argmax
+    # Label 0 marks the start of a sentence, and is no relation.
+    relations = labels[..., 1:].argmax(-1).cpu().gather(-1, heads[..., None])[..., 0] + 1
+    return [
+        {"heads": row[1 : length + 1], "relations": [names[at] for at in ids[1 : length + 1]]}
+        for row, ids, length in zip(heads.tolist(), relations.tolist(), lengths, strict=True)
+    ]
+
+
+def _decode_spans(spans: Tensor, labels: Tensor, lengths: list[int], names: list[str]) -> list[Row]:
+    """The trees with the most expected spans, as SuPar's `predict` gives."""
+    counts = torch.tensor(lengths)
+    with torch.enable_grad():
+        marginals = ConstituencyCRF(spans.cpu(), counts).marginals.detach()
+    pairs = best_spans(marginals, counts)
+    chosen = labels[tuple(pairs.to(labels.device))].argmax(-1)
+    return tree_rows(pairs, [names[at] for at in chosen.tolist()], lengths)
+
+
+_MODELS = {
+    "dependency": ("biaffine-dependency", BiaffineDependencyModel, _decode_arcs),
+    "constituency": ("crf-constituency", CRFConstituencyModel, _decode_spans),
+}
+"""For each view: SuPar's name for the parser, its class, and what reads trees off its scores."""

@@ -4,17 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
 from cmvfuse.errors import InputError
-from cmvfuse.formats import layout, schema
+from cmvfuse.formats import layout
 from cmvfuse.formats.records import Row, Text
 from cmvfuse.formats.results import AspectPrediction, Prediction
 from cmvfuse.model.folder import find_model, load_model, warn_of_other_parsers
 from cmvfuse.model.prediction.aspects import predict_aspects
 from cmvfuse.model.prediction.inference import ready_to_predict
 from cmvfuse.pipeline.analysis import Analyzer, for_new_text, in_chunks
-from cmvfuse.pipeline.features.adjacency import feature_row
+from cmvfuse.pipeline.features.stage import as_features
 from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, texts_from_records
 from cmvfuse.system.progress import note
 
@@ -95,11 +93,6 @@ class Predictor:
         self.analyzer.report_failures()
         if self._cut:
             note(f"{self._cut} aspects were read in a window, since their text is long.")
-
-
-def as_features(rows: Iterable[Row]) -> pa.Table:
-    """What `build_features` would store for these parsed sentences."""
-    return pa.Table.from_pylist([feature_row(row) for row in rows], schema.FEATURES)
 
 
 def _as_texts(texts: Any, aspects: Any) -> Iterable[Text]:

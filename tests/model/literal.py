@@ -82,15 +82,15 @@ def forward(network, batch):
 
     def amr(_, i, j):
         along, against = network.role_weights.log_weights.exp()
-        there, back = int(one.amr[i, j]), int(one.amr[j, i])
+        there, back = int(one.graphs["amr"][i, j]), int(one.graphs["amr"][j, i])
         return along[there] * (there != roles.NONE) + against[back] * (
             back != roles.NONE and i != j
         )
 
     edges = {
         "amr": amr,
-        "dependency": lambda _, i, j: float(one.dependency[i, j]),
-        "constituency": lambda layer, i, j: float(one.constituency[layer, i, j]),
+        "dependency": lambda _, i, j: float(one.graphs["dependency"][i, j]),
+        "constituency": lambda layer, i, j: float(one.graphs["constituency"][layer, i, j]),
         "semantic": semantic,
     }
     views = {name: eq5(network.gcns[name], words, edge) for name, edge in edges.items()}
@@ -162,9 +162,15 @@ def losses(objective, batches):
         one, words = batch.map(lambda tensor: tensor[0]), range(len(attention))
         entropy -= (logits.exp() / logits.exp().sum())[one.labels[0]].log() / len(batches)
         for i in eq15(attention):
-            near = [j for j in words if j == i or one.dependency[i, j] or one.constituency[0, i, j]]
+            near = [
+                j
+                for j in words
+                if j == i or one.graphs["dependency"][i, j] or one.graphs["constituency"][0, i, j]
+            ]
             syn += eq16(views["semantic"], i, near, settings) * 16 / len(batches)
-            near = [j for j in words if j != i and (one.amr[i, j] or one.amr[j, i])]
+            near = [
+                j for j in words if j != i and (one.graphs["amr"][i, j] or one.graphs["amr"][j, i])
+            ]
             amr += eq16(views["amr"], i, near, settings) * 16 / len(batches)
         pairs = zip(views["dependency"], one.knowledge_rows.tolist(), strict=True)
         linked += [(apply(objective.to_knowledge, h), row) for h, row in pairs if row >= 0]

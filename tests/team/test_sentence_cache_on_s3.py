@@ -4,8 +4,8 @@ import fsspec
 import pytest
 
 from cmvfuse.errors import StorageError
-from cmvfuse.pipeline.runner.cache import open_cache
-from cmvfuse.pipeline.runner.pruning import list_segments, remove_segments
+from cmvfuse.pipeline.runner.cache.lookup import open_cache
+from cmvfuse.pipeline.runner.cache.pruning import list_segments, remove_segments
 from tests.pipeline.runner.toy import Toy, corpus, files_in, run, write_sentences
 
 pytestmark = pytest.mark.skipif(not shutil.which("weed"), reason="needs seaweedfs on PATH")

@@ -18,7 +18,7 @@ from cmvfuse.pipeline.knowledge.table.vectors import (
     to_directions,
 )
 from cmvfuse.pipeline.knowledge.table.wordnet import default_wordnet, is_wordnet, read_graph
-from cmvfuse.settings.knowledge import KnowledgeSettings
+from cmvfuse.settings.pipeline import KnowledgeSettings
 
 Figures = dict[str, Any]
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from cmvfuse.pipeline.amr.alignment.model import AlignerModel
-from cmvfuse.pipeline.amr.alignment.task import BUNDLED
+from cmvfuse.pipeline.amr.alignment.stage import BUNDLED
 from cmvfuse.pipeline.knowledge.table.wordnet import default_wordnet
 from cmvfuse.pipeline.rebuild.aligner.corpus import training_examples
 from cmvfuse.pipeline.rebuild.aligner.related import related_words

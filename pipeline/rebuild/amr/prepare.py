@@ -7,8 +7,8 @@ from pathlib import Path
 
 import penman
 
-from cmvfuse.pipeline.amr.amrlib_notation import serialise
-from cmvfuse.pipeline.amr.source_text import t5_text, to_ascii
+from cmvfuse.pipeline.amr.backends.amrlib_notation import serialise
+from cmvfuse.pipeline.amr.backends.source_text import t5_text, to_ascii
 from cmvfuse.pipeline.imported.corpora.amr import leamr_gold_ids, read_graphs
 from cmvfuse.pipeline.rebuild.amr.assemble import assemble
 from cmvfuse.pipeline.rebuild.amr.lexicon import Lexicon

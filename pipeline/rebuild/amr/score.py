@@ -7,13 +7,13 @@ import penman
 from amrlib.evaluate.smatch_enhanced import match_pair
 
 from cmvfuse.formats.records import Row
-from cmvfuse.pipeline.amr.alignment.task import make_task as aligner_task
-from cmvfuse.pipeline.amr.task import make_task
+from cmvfuse.pipeline.amr.alignment.stage import make_task as aligner_task
+from cmvfuse.pipeline.amr.stage import make_task
 from cmvfuse.pipeline.imported.corpora.published import read_published
 from cmvfuse.pipeline.rebuild.amr.prepare import REVIEWS_DEV, little_prince, without_notes
 from cmvfuse.pipeline.rebuild.edge_scores import edge_f1, precision_recall_f1
-from cmvfuse.pipeline.runner.memory import LoadedTask
-from cmvfuse.settings.parsers import AlignerSettings, AmrSettings
+from cmvfuse.pipeline.runner.parsing import LoadedTask
+from cmvfuse.settings.pipeline import AlignerSettings, AmrSettings
 
 Split = Literal["dev", "test"]
 

@@ -14,8 +14,8 @@ from torch.nn import functional
 
 from cmvfuse.nn.adapters import add_adapters, store_frozen_in_bf16
 from cmvfuse.nn.hardware import best_device, has_fast_bf16, without_cudnn_attention
-from cmvfuse.pipeline.amr.adapter import load_base, save_adapter, sentinel_ids
-from cmvfuse.pipeline.amr.shorthand import abbreviate, commonest_pieces
+from cmvfuse.pipeline.amr.backends.adapter import load_base, save_adapter, sentinel_ids
+from cmvfuse.pipeline.amr.backends.shorthand import abbreviate, commonest_pieces
 from cmvfuse.pipeline.rebuild.amr.pairs import TRAIN, Pair, read_pairs
 from cmvfuse.pipeline.rebuild.amr.vocabulary import unwritten_tokens
 from cmvfuse.system.progress import note

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from cmvfuse.pipeline.amr.shorthand import abbreviate
+from cmvfuse.pipeline.amr.backends.shorthand import abbreviate
 from cmvfuse.pipeline.knowledge.table.wordnet import default_wordnet
 from cmvfuse.pipeline.rebuild.amr.pairs import Pair
 

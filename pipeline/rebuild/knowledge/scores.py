@@ -8,15 +8,14 @@ from typing import Any
 
 from cmvfuse.pipeline.ingest.readers.reading import read_texts
 from cmvfuse.pipeline.ingest.segmentation import sentence_rows
-from cmvfuse.pipeline.knowledge.coverage import coverage
+from cmvfuse.pipeline.knowledge.stage import coverage, make_task
 from cmvfuse.pipeline.knowledge.table.build import build_table
 from cmvfuse.pipeline.knowledge.table.distmult import Schedule, train_distmult
 from cmvfuse.pipeline.knowledge.table.graph import Graph
 from cmvfuse.pipeline.knowledge.table.triples import read_triples
-from cmvfuse.pipeline.knowledge.task import make_task
 from cmvfuse.pipeline.rebuild.knowledge.link_prediction import link_scores
-from cmvfuse.pipeline.runner.memory import LoadedTask
-from cmvfuse.settings.knowledge import KnowledgeSettings
+from cmvfuse.pipeline.runner.parsing import LoadedTask
+from cmvfuse.settings.pipeline import KnowledgeSettings
 
 LINK_SCHEDULE = Schedule(
     dimensions=200,

@@ -64,7 +64,6 @@ def score(task: Task, model: Location, mirror: Location, out: Location) -> None:
     """Score a parser's folder on its test set, as the pipeline runs it."""
     from cmvfuse.pipeline.biaffine.folder import load_parser
     from cmvfuse.pipeline.rebuild.syntax.measures import MEASURES
-    from cmvfuse.pipeline.rebuild.syntax.recipes import SCORERS
 
     amrbart = sorted(mirror.glob("parses_cmvfuse/*_amrbart/test.json.gz"))
     test_sets = {
@@ -73,7 +72,7 @@ def score(task: Task, model: Location, mirror: Location, out: Location) -> None:
         "amr_direct": (row for path in amrbart for row in read_published(path)),
     }
     gold = list(test_sets[task])
-    predicted = load_parser(model, SCORERS[task])([{"words": row["words"]} for row in gold])
+    predicted = load_parser(model, task)([{"words": row["words"]} for row in gold])
     scores = {name: round(value, 4) for name, value in MEASURES[task](predicted, gold).items()}
     figures = {"sentences": len(gold), **scores}
     write_json(out, figures)

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from cmvfuse.formats.records import Row
 from cmvfuse.formats.roles import ROLES, UNKNOWN, role_id
+from cmvfuse.pipeline.biaffine.binary_trees import CHAIN, Span, binarise
 from cmvfuse.pipeline.biaffine.pieces import PieceBatch, WordSplitter, send, stack_pieces
 from cmvfuse.pipeline.rebuild.syntax.corpus import Corpus
-from cmvfuse.pipeline.syntax.constituency.binary import CHAIN, Span, binarise
 
 NO_LABEL = -100
 TAGS = "tags"

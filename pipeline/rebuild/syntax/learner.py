@@ -8,11 +8,12 @@ from torch.nn import functional
 from cmvfuse.nn.adapters import add_adapters
 from cmvfuse.nn.hardware import has_fast_bf16
 from cmvfuse.pipeline.biaffine.encoder import ParserEncoder
+from cmvfuse.pipeline.biaffine.heads import HEADS
 from cmvfuse.pipeline.biaffine.parser import WordParser
 from cmvfuse.pipeline.biaffine.pieces import PieceBatch, word_splitter
 from cmvfuse.pipeline.biaffine.scorer import IMPOSSIBLE
 from cmvfuse.pipeline.rebuild.syntax.batches import NO_LABEL, TAGS, ParserBatch
-from cmvfuse.pipeline.rebuild.syntax.recipes import SCORERS, Recipe
+from cmvfuse.pipeline.rebuild.syntax.recipes import Recipe
 
 _DROPOUT = 0.2
 _SIDE_TASK_WEIGHT = 0.4
@@ -50,7 +51,7 @@ class Learner(nn.Module):
             if parameter.dim() == 1:  # Biases and layer norms are cheap to store.
                 parameter.requires_grad_()
         width = self.encoder.width
-        self.scorers = {task: kind(width, labels[task], _DROPOUT) for task, kind in SCORERS.items()}
+        self.scorers = {task: kind(width, labels[task], _DROPOUT) for task, kind in HEADS.items()}
         self._scorers = nn.ModuleDict(self.scorers)
         self.tagger = nn.Linear(width, len(labels[TAGS]))
         self.mask_id = word_splitter(recipe.encoder).tokenizer.mask_token_id

@@ -5,17 +5,6 @@ These are the bundled models' recipes: minutes of one CPU core, and far from con
 
 from dataclasses import dataclass
 
-from cmvfuse.pipeline.amr.direct import EdgeScorer
-from cmvfuse.pipeline.biaffine.scorer import PairScorer
-from cmvfuse.pipeline.syntax.constituency.scorer import SpanScorer
-from cmvfuse.pipeline.syntax.dependency.scorer import ArcScorer
-
-SCORERS: dict[str, type[PairScorer]] = {
-    "dependency": ArcScorer,
-    "constituency": SpanScorer,
-    "amr_direct": EdgeScorer,
-}
-
 
 @dataclass(frozen=True)
 class Recipe:

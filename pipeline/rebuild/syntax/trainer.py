@@ -10,8 +10,8 @@ from torch import nn
 
 from cmvfuse.formats.records import Row
 from cmvfuse.nn.hardware import best_device, without_cudnn_attention
-from cmvfuse.pipeline.amr.direct import EdgeScorer
 from cmvfuse.pipeline.biaffine.folder import save_parser
+from cmvfuse.pipeline.biaffine.heads import EdgeScorer
 from cmvfuse.pipeline.biaffine.parser import WordParser
 from cmvfuse.pipeline.biaffine.pieces import word_splitter
 from cmvfuse.pipeline.rebuild.syntax.batches import Examples

@@ -6,7 +6,7 @@ import typer
 
 from cmvfuse.cli import reading
 from cmvfuse.cli.predict import Cache
-from cmvfuse.formats.layout import PARAMS
+from cmvfuse.formats.layout import KNOWLEDGE_TABLE, PARAMS
 from cmvfuse.formats.records import Row
 
 
@@ -32,7 +32,8 @@ def analyze(
     values = (load_settings() if in_project else Settings()).model_dump(mode="json")
     if amr_backend not in (None, values["parse_amr"]["backend"]):
         values["parse_amr"] = {"backend": amr_backend}
-    analyzer = Analyzer(validate_settings(values | {"views": {}}, "--amr-backend"), cache=cache)
+    settings = validate_settings(values | {"views": {"knowledge": False}}, "--amr-backend")
+    analyzer = Analyzer(settings, KNOWLEDGE_TABLE, cache=cache)
     options = reading.read_options(
         encoding, columns, None, skip_invalid, format, sheet,
         pretokenized=pretokenized, ignore_labels=True,

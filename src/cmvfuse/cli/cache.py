@@ -9,7 +9,7 @@ import typer
 from cmvfuse.errors import SettingsError
 
 if TYPE_CHECKING:
-    from cmvfuse.pipeline.runner.pruning import Segment
+    from cmvfuse.pipeline.runner.cache.pruning import Segment
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -23,8 +23,8 @@ def show(context: typer.Context) -> None:
     from rich.filesize import decimal
     from rich.table import Table
 
-    from cmvfuse.pipeline.runner.cache import index_path, open_cache
-    from cmvfuse.pipeline.runner.pruning import list_segments
+    from cmvfuse.pipeline.runner.cache.lookup import index_path, open_cache
+    from cmvfuse.pipeline.runner.cache.pruning import list_segments
 
     store = open_cache()
     segments = list_segments(store)
@@ -60,8 +60,12 @@ def prune(
     identity: Annotated[str | None, typer.Option(help="Look at this parser alone.")] = None,
 ) -> None:
     """Remove parses, for everyone who shares the cache. They are made again when needed."""
-    from cmvfuse.pipeline.runner.cache import open_cache
-    from cmvfuse.pipeline.runner.pruning import choose_segments, list_segments, remove_segments
+    from cmvfuse.pipeline.runner.cache.lookup import open_cache
+    from cmvfuse.pipeline.runner.cache.pruning import (
+        choose_segments,
+        list_segments,
+        remove_segments,
+    )
 
     if older_than is None and max_size is None and not everything:
         raise SettingsError("nothing says what to prune", "give --older-than, --max-size or --all.")

@@ -1,23 +1,20 @@
 """`cmvfuse stage`: what each entry of `dvc.yaml` runs."""
 
-import importlib
+import pkgutil
 from typing import Annotated
 
 import typer
 
 from cmvfuse.errors import SettingsError
+from cmvfuse.views import VIEW_OF_STAGE
 
 STAGES = {
-    "ingest": "cmvfuse.pipeline.ingest.stage",
-    "parse_dependency": "cmvfuse.pipeline.syntax.dependency.stage",
-    "parse_constituency": "cmvfuse.pipeline.syntax.constituency.stage",
-    "parse_amr": "cmvfuse.pipeline.amr.stage",
-    "align_amr": "cmvfuse.pipeline.amr.alignment.stage",
-    "train_knowledge": "cmvfuse.pipeline.knowledge.table.stage",
-    "lookup_knowledge": "cmvfuse.pipeline.knowledge.stage",
-    "build_features": "cmvfuse.pipeline.features.stage",
-    "train": "cmvfuse.model.training.stage",
-    "evaluate": "cmvfuse.model.evaluation.stage",
+    "ingest": "cmvfuse.pipeline.ingest.stage:run",
+    "train_knowledge": "cmvfuse.pipeline.knowledge.table.stage:run",
+    **dict.fromkeys(VIEW_OF_STAGE, "cmvfuse.pipeline.runner.stage:run_view_stage"),
+    "build_features": "cmvfuse.pipeline.features.stage:run",
+    "train": "cmvfuse.model.training.stage:run",
+    "evaluate": "cmvfuse.model.evaluation.stage:run",
 }
 
 
@@ -30,4 +27,8 @@ def stage(name: Annotated[str, typer.Argument(help=", ".join(STAGES))]) -> None:
         raise SettingsError(f"there is no stage {name}", f"name one of {', '.join(STAGES)}.")
     settings = load_settings()
     check_revisions()
-    importlib.import_module(STAGES[name]).run(settings)
+    run = pkgutil.resolve_name(STAGES[name])
+    if name in VIEW_OF_STAGE:
+        run(name, settings)
+    else:
+        run(settings)

@@ -6,7 +6,7 @@ bytes depend on nothing but their content.
 
 import itertools
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -79,9 +79,12 @@ def list_splits(folder: Path) -> list[str]:
     return sorted({path.parent.name for path in list_shards(folder)})
 
 
-def read_split(folder: Path, split: str) -> Iterator[pa.Table]:
-    for path in sorted((folder / split).glob("*.arrow")):
-        yield read_shard(path)
+def open_split(folder: Path, split: str) -> pa.Table:
+    """A whole split, mapped into memory."""
+    paths = sorted((folder / split).glob("*.arrow"))
+    if not paths:
+        raise StorageError(f"{folder} has no `{split}` split", "run `dvc pull` or `dvc repro`.")
+    return pa.concat_tables(map(read_shard, paths))
 
 
 def read_joined(folders: Iterable[Path], shard: Path) -> tuple[pa.Table, Provenance]:

@@ -15,6 +15,9 @@ from cmvfuse.report.marks import stretches
 from cmvfuse.report.reviews import Review
 from cmvfuse.report.summary import Summary, summarise
 from cmvfuse.system.files import replacing
+from cmvfuse.views import VIEWS
+
+_DRAWN_FIRST = ("dependency", "constituency")
 
 
 def write_page(
@@ -56,6 +59,7 @@ def _template() -> Template:
     environment.globals |= {
         "draw": drawing.draw,
         "stretches": stretches,
+        "VIEWS": dict.fromkeys(_DRAWN_FIRST) | {view.name: view.label for view in VIEWS},
         "WORD_SIZE": drawing.WORD_SIZE,
         "LABEL_SIZE": drawing.LABEL_SIZE,
     }

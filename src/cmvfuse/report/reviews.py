@@ -4,12 +4,13 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from cmvfuse.api import Predictor, as_features
+from cmvfuse.api import Predictor
 from cmvfuse.formats.records import Row, Text
 from cmvfuse.formats.results import AspectPrediction, Prediction
 from cmvfuse.model.folder import Model
 from cmvfuse.model.prediction.explanation import Explanation, explain
 from cmvfuse.pipeline.analysis import in_chunks
+from cmvfuse.pipeline.features.stage import as_features
 
 
 @dataclass(slots=True)

@@ -10,10 +10,14 @@ from pydantic import ValidationError
 from cmvfuse.errors import SettingsError
 from cmvfuse.formats.layout import PARAMS
 from cmvfuse.settings.base import Section
-from cmvfuse.settings.ingest import IngestSettings
-from cmvfuse.settings.knowledge import KnowledgeSettings
-from cmvfuse.settings.parsers import AlignerSettings, AmrSettings, SyntaxSettings
-from cmvfuse.settings.runner import RunnerSettings
+from cmvfuse.settings.pipeline import (
+    AlignerSettings,
+    AmrSettings,
+    IngestSettings,
+    KnowledgeSettings,
+    RunnerSettings,
+    SyntaxSettings,
+)
 from cmvfuse.settings.training import NetworkSettings, TrainSettings, Views
 
 

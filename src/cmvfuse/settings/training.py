@@ -1,25 +1,21 @@
 """The views, the network's shape, and how it is trained. `params.yaml` explains each key."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
 from cmvfuse.settings.base import Section
+from cmvfuse.views import VIEWS
 
 
-class Views(Section):
-    amr: bool = True
-    dependency: bool = True
-    constituency: bool = True
-    semantic: bool = True
-    knowledge: bool = True
+def _per_view(name: str, fields: dict[str, Any]) -> Any:
+    return create_model(name, __base__=Section, __module__=__name__, **fields)
 
 
-class Layers(Section):
-    amr: int = Field(1, ge=1)
-    dependency: int = Field(2, ge=1)
-    constituency: int = Field(2, ge=1)
-    semantic: int = Field(1, ge=1)
+Views: Any = _per_view("Views", {view.name: (bool, True) for view in VIEWS})
+Layers: Any = _per_view(
+    "Layers", {view.name: (int, Field(view.layers, ge=1)) for view in VIEWS if view.layers}
+)
 
 
 class NetworkSettings(Section):

@@ -8,7 +8,6 @@ import pytest
 
 from cmvfuse.errors import InputError
 from cmvfuse.formats.roles import ROLES
-from cmvfuse.model.data.random_graphs import randomise_graphs
 from cmvfuse.model.data.windows import place_windows
 from tests import tiny
 
@@ -78,9 +77,9 @@ def test_matrices_follow_their_equations(tiny_encoder, layers):
     batch = tiny.whole_batch(model, rows, step=4)
     size = batch.word_mask.shape[1]
     for place, row in enumerate(rows):
-        assert (batch.amr[place].numpy() == padded(eq1(row), size)).all()
-        assert (batch.dependency[place].numpy() == padded(eq2(row), size)).all()
-        assert (batch.constituency[place].numpy() == padded(eq3(row, layers), size)).all()
+        assert (batch.graphs["amr"][place].numpy() == padded(eq1(row), size)).all()
+        assert (batch.graphs["dependency"][place].numpy() == padded(eq2(row), size)).all()
+        assert (batch.graphs["constituency"][place].numpy() == padded(eq3(row, layers), size)).all()
         known = row["knowledge_rows"] or []
         assert batch.knowledge_rows[place].tolist() == known + [-1] * (size - len(known))
 
@@ -131,9 +130,10 @@ def test_windows_hold_their_aspects_and_graphs_are_cut_to_match(tiny_encoder, re
     seen = []
     for place, (start, end) in enumerate(zip(windows.starts, windows.ends, strict=True)):
         size = batch.word_mask.shape[1]
-        assert (batch.amr[place].numpy() == padded(amr[start:end, start:end], size)).all()
+        assert (batch.graphs["amr"][place].numpy() == padded(amr[start:end, start:end], size)).all()
         assert (
-            batch.dependency[place].numpy() == padded(dependency[start:end, start:end], size)
+            batch.graphs["dependency"][place].numpy()
+            == padded(dependency[start:end, start:end], size)
         ).all()
         seen += [(start + np.flatnonzero(a)).tolist() for a in batch.aspect_words[place] if a.any()]
     assert seen == spans
@@ -156,10 +156,9 @@ def test_random_graphs_keep_each_sentences_degrees_but_not_its_edges(tiny_encode
     model = tiny.tiny_model(tiny_encoder, network__reads="sentence")
     rows = tiny.random_sentences([9, 14, 11])
     real = tiny.whole_batch(model, rows)
-    corpus = randomise_graphs(model.read(tiny.features(rows)))
-    model.read = lambda _: corpus
+    model = tiny.tiny_model(tiny_encoder, network__reads="sentence", train__random_graphs=True)
     control = tiny.whole_batch(model, rows)
     for view in ("amr", "dependency", "constituency"):
-        before, after = getattr(real, view), getattr(control, view)
+        before, after = real.graphs[view], control.graphs[view]
         assert not before.equal(after)
         assert before.sum(-1).sort().values.equal(after.sum(-1).sort().values)

@@ -13,7 +13,7 @@ from transformers import (
     T5Tokenizer,
 )
 
-from cmvfuse.pipeline.amr.amrlib_notation import serialise
+from cmvfuse.pipeline.amr.backends.amrlib_notation import serialise
 
 GRAPHS = {
     "Great food !": "(f / food :mod (g / great))",

@@ -6,7 +6,9 @@ import penman
 import pytest
 
 from cmvfuse.errors import InputError
-from cmvfuse.pipeline.imported.task import holds_parses, imported_task
+from cmvfuse.pipeline.imported.formats import holds_parses
+from cmvfuse.pipeline.imported.task import imported_task
+from cmvfuse.pipeline.runner.task import find_stage
 
 CONLLU = "# A note\n1\tSoup\t_\t_\t_\t_\t2\tnsubj\t_\t_\n2\trocks\t_\t_\t_\t_\t0\troot\t_\t_\n"
 TREE = "( (S (NP (NN Soup))\n  (VP (VBZ rocks))))\n"
@@ -22,7 +24,9 @@ SEVERAL = """# ::snt The waiter smiled. He left early.
 
 
 def parse(stage, path, *sentences):
-    load = pickle.loads(pickle.dumps(imported_task(stage, path, {}).load))
+    load = pickle.loads(
+        pickle.dumps(imported_task(stage, path, {}, find_stage(stage).columns).load)
+    )
     return load()([{"words": sentence.split()} for sentence in sentences])
 
 
@@ -60,7 +64,11 @@ def test_an_edit_changes_the_identity(tmp_path):
     identities = set()
     for text in (CONLLU, CONLLU.replace("nsubj", "dep"), CONLLU):
         (tmp_path / "a.conllu").write_text(text)
-        identities.add(imported_task("parse_dependency", tmp_path, {}).identity)
+        identities.add(
+            imported_task(
+                "parse_dependency", tmp_path, {}, find_stage("parse_dependency").columns
+            ).identity
+        )
     assert len(identities) == 2
 
 

@@ -11,6 +11,7 @@ from cmvfuse.pipeline.imported.spelling import overlaps
 from cmvfuse.pipeline.imported.task import imported_task
 from cmvfuse.pipeline.ingest.readers.reading import read_texts
 from cmvfuse.pipeline.ingest.segmentation import sentence_rows
+from cmvfuse.pipeline.runner.task import find_stage
 
 
 @pytest.fixture
@@ -24,7 +25,9 @@ def heads_from(tmp_path):
             lines += [f"{n}\t{w}\t_\t_\t_\t_\t{h}\tx\t_\t_" for n, (w, h) in enumerate(items, 1)]
             lines.append("")
         (tmp_path / "a.conllu").write_text("\n".join(lines))
-        parser = imported_task("parse_dependency", tmp_path, {}).load()
+        parser = imported_task(
+            "parse_dependency", tmp_path, {}, find_stage("parse_dependency").columns
+        ).load()
         return lambda text: (parser([{"words": text.split(" ")}])[0] or {}).get("heads")
 
     return write
@@ -116,7 +119,7 @@ def test_any_two_divisions_give_a_forest_and_nested_phrases(data):
 def test_raw_rest14_gets_the_published_parses(stage, column, file, mirror):
     texts = read_texts(mirror / "semeval14/Restaurants_Test_Gold.xml")
     rows = [row for row in sentence_rows(texts, "rest14") if row["aspects"]]
-    found = imported_task(stage, mirror / file, {}).load()(rows)
+    found = imported_task(stage, mirror / file, {}, find_stage(stage).columns).load()(rows)
     assert (len(rows), found.count(None)) == (600, 1)  # The published edition has 599 sentences.
     published = {tuple(row["words"]): row[column] for row in read_published(mirror / file)}
     unchanged = [

@@ -36,7 +36,7 @@ def write(path, rows, header=("text", "aspect", "polarity")):
 def ingest(dataset="own", **settings):
     stage.run(validate_settings({"dataset": dataset, "ingest": settings}, "params.yaml"))
     return {
-        split: [row for t in shards.read_split(layout.SENTENCES, split) for row in t.to_pylist()]
+        split: shards.open_split(layout.SENTENCES, split).to_pylist()
         for split in shards.list_splits(layout.SENTENCES)
     }
 

@@ -4,9 +4,9 @@ import pytest
 
 from cmvfuse.formats import layout, schema, shards
 from cmvfuse.formats.knowledge_table import KnowledgeTable
-from cmvfuse.pipeline.knowledge import stage as lookup_stage
+from cmvfuse.pipeline.knowledge.stage import make_task
 from cmvfuse.pipeline.knowledge.table import stage as table_stage
-from cmvfuse.pipeline.knowledge.task import make_task
+from cmvfuse.pipeline.runner.stage import run_view_stage
 from cmvfuse.settings import Settings
 from cmvfuse.system.files import read_json
 
@@ -23,8 +23,8 @@ def run_stages(tmp_path, monkeypatch):
         (tmp_path / "own.txt").write_text(vectors)
         settings = Settings(train_knowledge={"path": "own.txt"}, views=views)
         table_stage.run(settings)
-        lookup_stage.run(settings)
-        [table] = shards.read_split(layout.KNOWLEDGE, "train")
+        run_view_stage("lookup_knowledge", settings)
+        table = shards.open_split(layout.KNOWLEDGE, "train")
         report = read_json(layout.REPORTS / "lookup_knowledge.json")
         return table["knowledge_rows"].to_pylist(), report
 

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cmvfuse.pipeline.runner.chunks import cut_chunks
-from cmvfuse.settings.runner import RunnerSettings
+from cmvfuse.pipeline.runner.parsing import cut_chunks
+from cmvfuse.settings.pipeline import RunnerSettings
 
 
 def sentences_of(lengths):

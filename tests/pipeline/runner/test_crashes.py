@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from cmvfuse.errors import StorageError
-from cmvfuse.pipeline.runner import cache as cache_module
+from cmvfuse.pipeline.runner.cache import lookup as cache_module
 from tests.pipeline.runner.toy import (
     corpus,
     files_in,

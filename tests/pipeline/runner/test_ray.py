@@ -15,7 +15,6 @@ from tests.conftest import ROOT
 from tests.pipeline.runner.toy import corpus, files_in, run, write_sentences
 
 ray = pytest.importorskip("ray")
-ray_cluster = pytest.importorskip("cmvfuse.pipeline.runner.ray_cluster")
 ray_engine = pytest.importorskip("cmvfuse.pipeline.runner.ray_engine")
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:ray")
@@ -30,7 +29,7 @@ def cluster():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(ROOT))
         patch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-        ray_cluster.start_private_cluster(num_cpus=2, num_gpus=2, object_store_memory=100 << 20)
+        ray_engine.start_private_cluster(num_cpus=2, num_gpus=2, object_store_memory=100 << 20)
     yield lambda: set(psutil.Process().children(recursive=True)) - others
     ray.shutdown()
 

@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from cmvfuse.formats import shards
 from cmvfuse.pipeline.runner.stage import run_stage
-from cmvfuse.pipeline.runner.task import SentenceTask
-from cmvfuse.settings.runner import RunnerSettings
+from cmvfuse.pipeline.runner.task import SentenceStage, SentenceTask
+from cmvfuse.settings.pipeline import RunnerSettings
 
 SENTENCES = pa.schema({"id": pa.int64(), "words": pa.list_(pa.string())})
-LENGTHS = pa.schema({"id": pa.int64(), "lengths": pa.list_(pa.int16()), "mates": pa.float32()})
+LENGTHS = pa.schema({"lengths": pa.list_(pa.int16()), "mates": pa.float32()})
 INGEST = {"ingest": {"identity": "made up", "settings": {}}}
 
 
@@ -100,18 +100,12 @@ def write_sentences(sentences, split="train", folder=Path("sentences"), per_shar
 
 
 def run(task, out="out", inputs=("sentences",), **settings):
-    return run_stage(
-        task,
-        stage="measure",
-        schema=LENGTHS,
-        inputs=[Path(folder) for folder in inputs],
-        out=Path(out),
-        runner=RunnerSettings(**{"chunk_sentences": 10} | settings),
-    )
+    stage = SentenceStage(Path(out), LENGTHS, lambda *_: task, [Path(path) for path in inputs])
+    return run_stage("measure", stage, task, RunnerSettings(**{"chunk_sentences": 10} | settings))
 
 
 def lengths_in(out="out", split="train"):
-    return [row for t in shards.read_split(Path(out), split) for row in t["lengths"].to_pylist()]
+    return shards.open_split(Path(out), split)["lengths"].to_pylist()
 
 
 def true_lengths(sentences):

@@ -13,11 +13,10 @@ import torch
 from supar.utils.transform import CoNLL, Tree
 
 from cmvfuse.errors import ModelError
-from cmvfuse.pipeline.syntax import task as syntax_task
+from cmvfuse.pipeline.syntax import stages as syntax_task
 from cmvfuse.pipeline.syntax.checkpoint import read_checkpoint
-from cmvfuse.pipeline.syntax.constituency import task as constituency
-from cmvfuse.pipeline.syntax.dependency import task as dependency
-from cmvfuse.settings.parsers import SyntaxSettings
+from cmvfuse.pipeline.syntax.stages import CONSTITUENCY_PARSER, DEPENDENCY_PARSER
+from cmvfuse.settings.pipeline import SyntaxSettings
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -31,7 +30,7 @@ TRAINING = {
 }
 SENTENCES = [["The", "Tent", "was", "very", "awful", "."], ["zip"], ["great", "unheard-of", "soup"]]
 ROWS = [{"words": words} for words in SENTENCES]
-TASKS = {"dependency": dependency, "constituency": constituency}
+TASKS = {"dependency": DEPENDENCY_PARSER, "constituency": CONSTITUENCY_PARSER}
 
 
 def build(folder, name, encoder=None):
@@ -78,7 +77,7 @@ def supars_own(parser, name):
 
 
 def load(name, **settings):
-    return TASKS[name].make_task(SyntaxSettings(**settings)).load()
+    return TASKS[name].task(SyntaxSettings(**settings)).load()
 
 
 @pytest.mark.parametrize("name", TASKS)
@@ -112,7 +111,7 @@ def test_the_layout_of_supars_later_source_reads_the_same(tmp_path, tiny_encoder
 
 def test_the_released_archives_are_those_that_supar_names():
     for task in TASKS.values():
-        for name, archive in task.RELEASED.items():
+        for name, archive in task.released.items():
             assert f"{syntax_task.RELEASES}/{archive}" == supar.MODEL["github"][name]
 
 
@@ -120,7 +119,7 @@ def test_a_released_model_is_downloaded_once_and_whole(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     expected = supars_own(build(tmp_path, "dependency"), "dependency")
-    served = tmp_path / dependency.RELEASED["biaffine-dep-en"]
+    served = tmp_path / DEPENDENCY_PARSER.released["biaffine-dep-en"]
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cmvfuse.pipeline.amr.alignment.task import make_task
-from cmvfuse.settings.parsers import AlignerSettings
+from cmvfuse.pipeline.amr.alignment.stage import make_task
+from cmvfuse.settings.pipeline import AlignerSettings
 
 CASES = {
     "inverse role": (

@@ -7,8 +7,8 @@ from cmvfuse.pipeline.amr.alignment.model import AlignerModel
 from cmvfuse.pipeline.amr.alignment.reentrancies import align_reentrancies
 from cmvfuse.pipeline.amr.alignment.relations import align_relations
 from cmvfuse.pipeline.amr.alignment.sentence import Sentence
+from cmvfuse.pipeline.amr.alignment.stage import BUNDLED
 from cmvfuse.pipeline.amr.alignment.subgraphs import Subgraphs
-from cmvfuse.pipeline.amr.alignment.task import BUNDLED
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from cmvfuse.errors import InputError
 from cmvfuse.pipeline.knowledge.table.build import build_table
 from cmvfuse.pipeline.knowledge.table.triples import holds_triples, read_triples
 from cmvfuse.pipeline.knowledge.table.vectors import read_vectors
-from cmvfuse.settings.knowledge import KnowledgeSettings
+from cmvfuse.settings.pipeline import KnowledgeSettings
 
 
 def write(path, text):

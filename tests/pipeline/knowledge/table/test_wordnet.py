@@ -11,7 +11,7 @@ from cmvfuse.pipeline.imported.corpora.published import read_published
 from cmvfuse.pipeline.knowledge.lemmas import find_row
 from cmvfuse.pipeline.knowledge.table.build import build_table
 from cmvfuse.pipeline.knowledge.table.wordnet import default_wordnet, read_graph
-from cmvfuse.settings.knowledge import KnowledgeSettings
+from cmvfuse.settings.pipeline import KnowledgeSettings
 
 
 @pytest.fixture(scope="module")

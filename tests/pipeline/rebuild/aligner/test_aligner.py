@@ -2,7 +2,7 @@ import penman
 import pytest
 
 from cmvfuse.pipeline.amr.alignment.model import FILE_NAME, AlignerModel, Counts
-from cmvfuse.pipeline.amr.alignment.task import BUNDLED
+from cmvfuse.pipeline.amr.alignment.stage import BUNDLED
 from cmvfuse.pipeline.rebuild.aligner.corpus import Example, training_examples
 from cmvfuse.pipeline.rebuild.aligner.layers import Layers, gold_layers, our_layers
 from cmvfuse.pipeline.rebuild.aligner.score import compare, score_aligner

@@ -5,8 +5,8 @@ import pytest
 import torch
 from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
 
-from cmvfuse.pipeline.amr.adapter import load_adapter
-from cmvfuse.pipeline.amr.folders import adapter_card
+from cmvfuse.pipeline.amr.backends.adapter import load_adapter
+from cmvfuse.pipeline.amr.backends.folders import adapter_card
 from cmvfuse.pipeline.imported.corpora.amr import leamr_gold_ids
 from cmvfuse.pipeline.rebuild.amr import train as training
 from cmvfuse.pipeline.rebuild.amr.assemble import assemble

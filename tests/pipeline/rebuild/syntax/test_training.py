@@ -14,7 +14,7 @@ from cmvfuse.pipeline.rebuild.syntax.batches import Examples
 from cmvfuse.pipeline.rebuild.syntax.corpus import build_corpus, join_hyphenated
 from cmvfuse.pipeline.rebuild.syntax.learner import Learner, pair_losses, probabilities
 from cmvfuse.pipeline.rebuild.syntax.measures import MEASURES, attachment_scores, bracket_scores
-from cmvfuse.pipeline.rebuild.syntax.recipes import RECIPES, SCORERS
+from cmvfuse.pipeline.rebuild.syntax.recipes import RECIPES
 from cmvfuse.pipeline.rebuild.syntax.trainer import train_parser
 
 TREES = ["(S (NP (D the) (N soup)) (VP (V was) (J great)))", "(NP (J awful) (N tent))"]
@@ -40,14 +40,14 @@ def small_recipe(task, encoder, **changes):
 def test_a_trained_folder_gives_back_its_training_sentences(tmp_path, tiny_encoder, task):
     recipe = small_recipe(task, tiny_encoder, epochs=50, learning_rate=0.02, word_masking=0)
     reported = train_parser(CORPUS, recipe, tmp_path, math.inf)
-    reloaded = MEASURES[task](load_parser(tmp_path, SCORERS[task])(ROWS), ROWS)
+    reloaded = MEASURES[task](load_parser(tmp_path, task)(ROWS), ROWS)
     assert set(reported.values()) == set(reloaded.values()) == {1}
 
 
 def test_a_run_that_is_out_of_time_still_saves(tmp_path, tiny_encoder):
     recipe = small_recipe("dependency", tiny_encoder, epochs=10**9)
     train_parser(CORPUS, recipe, tmp_path, time.monotonic())
-    assert len(load_parser(tmp_path, SCORERS["dependency"])(ROWS)[0]["heads"]) == 4
+    assert len(load_parser(tmp_path, "dependency")(ROWS)[0]["heads"]) == 4
 
 
 def test_every_tensor_follows_the_device(tiny_encoder):

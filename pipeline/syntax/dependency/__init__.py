@@ -1,1 +1,0 @@
-"""The `parse_dependency` stage."""
