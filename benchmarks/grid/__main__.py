@@ -62,8 +62,10 @@ def report() -> None:
 
 
 def _undone(tables: list[str] | None, grids: Path, results: Path) -> list[Cell]:
-    done = {entry["run"] for entry in ledger.read_entries(results)}
-    return [cell for cell in read_cells(tables or [], grids) if cell.name not in done]
+    done = {(entry["run"], entry["settings"]) for entry in ledger.read_entries(results)}
+    return [
+        cell for cell in read_cells(tables or [], grids) if (cell.name, cell.digest) not in done
+    ]
 
 
 def _commit() -> str:

@@ -38,6 +38,11 @@ class Cell:
         return validate_settings(values, self.name)
 
     @property
+    def digest(self) -> str:
+        """Of its settings. A recorded run with another digest followed another recipe."""
+        return digest_values(self.settings().model_dump(mode="json", exclude={"runner"}))[:8]
+
+    @property
     def shards(self) -> Path:
         """The shards, with every view, of all the runs that differ only in training."""
         shaping = self.settings().model_dump(mode="json", exclude=_TRAINING_ONLY)

@@ -3,6 +3,7 @@
 import csv
 import fcntl
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 from benchmarks.grid.cells import Cell
 from cmvfuse.formats import layout
 from cmvfuse.model.evaluation.scores import right_in_every_variant
-from cmvfuse.system.files import read_json
+from cmvfuse.system.files import read_json, replacing
 
 RESULTS = Path("results")
 KEY = ("recipe", "variant", "dataset", "seed", "protocol")
@@ -20,7 +21,7 @@ _EXTRA_SCORES = ("robustness", "span_f1", "span_and_polarity_f1", "calibration_e
 _COLUMNS = (
     *KEY,
     *("accuracy", "macro_f1", "trained_on", "epochs", "parsers", "hardware", "seconds", "commit"),
-    *("encoder", "dev_accuracy", *_EXTRA_SCORES, "run", "right"),
+    *("encoder", "dev_accuracy", *_EXTRA_SCORES, "run", "settings", "right"),
 )
 
 Entry = dict[str, Any]
@@ -34,13 +35,19 @@ def read_entries(results: Path = RESULTS) -> list[Entry]:
 
 
 def add_entries(entries: list[Entry], results: Path = RESULTS) -> None:
+    """Record runs, in the place of any earlier ones of their names."""
     results.mkdir(parents=True, exist_ok=True)
-    with (results / "runs.csv").open("a", newline="") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)  # Runs finish side by side.
-        writer = csv.DictWriter(file, _COLUMNS, lineterminator="\n")
-        if file.seek(0, 2) == 0:
+    names = {entry["run"] for entry in entries}
+    folder = os.open(results, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)  # Runs finish side by side.
+        kept = [entry for entry in read_entries(results) if entry["run"] not in names]
+        with replacing(results / "runs.csv") as partial, partial.open("w", newline="") as file:
+            writer = csv.DictWriter(file, _COLUMNS, lineterminator="\n")
             writer.writeheader()
-        writer.writerows(entries)
+            writer.writerows(kept + entries)
+    finally:
+        os.close(folder)
 
 
 def right_answers(entry: Entry) -> np.ndarray:
@@ -74,6 +81,7 @@ def entries_of(cell: Cell, root: Path, commit: str) -> Iterator[Entry]:
         "encoder": model["settings"]["network"]["encoder"],
         "dev_accuracy": round(metrics["dev"]["accuracy"], 4) if "dev" in metrics else "",
         "run": cell.name,
+        "settings": cell.digest,
     }
     for split, scores in metrics.items():
         if split.startswith("test"):

@@ -44,7 +44,9 @@ def test_ablations_are_distinct_settings_on_the_same_shards():
     assert len({cell.shards for cell in cells}) == 1
 
 
-def test_a_run_adds_both_protocols_and_is_then_skipped(tmp_path, monkeypatch, tiny_encoder):
+def test_a_run_adds_both_protocols_and_is_skipped_until_its_recipe_changes(
+    tmp_path, monkeypatch, tiny_encoder
+):
     monkeypatch.chdir(tmp_path)
     changes = f"{{network.encoder: {tiny_encoder}, train.epochs: 2, train.watch_test: true}}"
     grids = tmp_path / "grids.yaml"
@@ -59,3 +61,9 @@ def test_a_run_adds_both_protocols_and_is_then_skipped(tmp_path, monkeypatch, ti
         float(held_out["accuracy"]), abs=1e-4
     )
     assert grid._undone(None, grids, ledger.RESULTS) == [second]
+
+    grids.write_text(grids.read_text().replace("epochs: 2", "epochs: 1"))
+    changed, _ = undone = read_cells([], grids)
+    assert grid._undone(None, grids, ledger.RESULTS) == undone
+    assert train_from_shards(changed, ledger.RESULTS, "def")
+    assert [entry["epochs"] for entry in ledger.read_entries()] == ["1", "1"]
