@@ -4,9 +4,14 @@ stages:
     cmd: cmvfuse stage ingest
     params: [dataset, ingest]
     deps:
-      - data/datasets/${dataset}
-      - pipeline/ingest/readers
+      - data/datasets
       - pipeline/ingest
+      - src/cmvfuse/formats/checksums.py
+      - src/cmvfuse/formats/records.py
+      - src/cmvfuse/formats/schema.py
+      - src/cmvfuse/formats/shards.py
+      - src/cmvfuse/system/files.py
+      - src/cmvfuse/settings/pipeline.py
     outs: [data/sentences]
     metrics: [reports/ingest.json]
 
@@ -16,12 +21,20 @@ stages:
     deps:
       - data/sentences
       - ${parse_dependency.path}
-      - pipeline/syntax/dependency
-      - pipeline/syntax
-      - pipeline/imported
-      - pipeline/imported/corpora
-      - src/cmvfuse/nn/adapters.py
       - src/cmvfuse/bundled/dependency
+      - pipeline/syntax
+      - pipeline/biaffine
+      - pipeline/imported
+      - pipeline/runner
+      - src/cmvfuse/nn
+      - src/cmvfuse/formats/roles.py
+      - src/cmvfuse/formats/checksums.py
+      - src/cmvfuse/formats/records.py
+      - src/cmvfuse/formats/schema.py
+      - src/cmvfuse/formats/shards.py
+      - src/cmvfuse/system/files.py
+      - src/cmvfuse/system/lines.py
+      - src/cmvfuse/settings/pipeline.py
     outs: [data/dependency]
     metrics: [reports/parse_dependency.json]
 
@@ -31,12 +44,20 @@ stages:
     deps:
       - data/sentences
       - ${parse_constituency.path}
-      - pipeline/syntax/constituency
-      - pipeline/syntax
-      - pipeline/imported
-      - pipeline/imported/corpora
-      - src/cmvfuse/nn/adapters.py
       - src/cmvfuse/bundled/constituency
+      - pipeline/syntax
+      - pipeline/biaffine
+      - pipeline/imported
+      - pipeline/runner
+      - src/cmvfuse/nn
+      - src/cmvfuse/formats/roles.py
+      - src/cmvfuse/formats/checksums.py
+      - src/cmvfuse/formats/records.py
+      - src/cmvfuse/formats/schema.py
+      - src/cmvfuse/formats/shards.py
+      - src/cmvfuse/system/files.py
+      - src/cmvfuse/system/lines.py
+      - src/cmvfuse/settings/pipeline.py
     outs: [data/constituency]
     metrics: [reports/parse_constituency.json]
 
@@ -46,13 +67,23 @@ stages:
     deps:
       - data/sentences
       - ${parse_amr.path}
-      - pipeline/amr
-      - pipeline/syntax
-      - pipeline/imported
-      - pipeline/imported/corpora
-      - src/cmvfuse/nn/adapters.py
       - src/cmvfuse/bundled/amr
       - src/cmvfuse/bundled/amr_direct
+      - pipeline/amr/backends
+      - pipeline/amr/columns.py
+      - pipeline/amr/stage.py
+      - pipeline/biaffine
+      - pipeline/imported
+      - pipeline/runner
+      - src/cmvfuse/nn
+      - src/cmvfuse/formats/roles.py
+      - src/cmvfuse/formats/checksums.py
+      - src/cmvfuse/formats/records.py
+      - src/cmvfuse/formats/schema.py
+      - src/cmvfuse/formats/shards.py
+      - src/cmvfuse/system/files.py
+      - src/cmvfuse/system/lines.py
+      - src/cmvfuse/settings/pipeline.py
     outs: [data/amr]
     metrics: [reports/parse_amr.json]
 
@@ -63,8 +94,17 @@ stages:
       - data/sentences
       - data/amr
       - ${align_amr.path}
-      - pipeline/amr/alignment
       - src/cmvfuse/bundled/aligner
+      - pipeline/amr/alignment
+      - pipeline/amr/columns.py
+      - pipeline/runner
+      - src/cmvfuse/formats/roles.py
+      - src/cmvfuse/formats/checksums.py
+      - src/cmvfuse/formats/records.py
+      - src/cmvfuse/formats/schema.py
+      - src/cmvfuse/formats/shards.py
+      - src/cmvfuse/system/files.py
+      - src/cmvfuse/settings/pipeline.py
     outs: [data/alignment]
     metrics: [reports/align_amr.json]
 
@@ -75,6 +115,12 @@ stages:
       - ${train_knowledge.path}
       - pipeline/knowledge/table
       - pipeline/knowledge/lemmas.py
+      - src/cmvfuse/nn/hardware.py
+      - src/cmvfuse/formats/checksums.py
+      - src/cmvfuse/formats/knowledge_table.py
+      - src/cmvfuse/system/files.py
+      - src/cmvfuse/system/lines.py
+      - src/cmvfuse/settings/pipeline.py
     outs: [data/knowledge_table]
     metrics: [reports/train_knowledge.json]
 
@@ -84,7 +130,16 @@ stages:
     deps:
       - data/sentences
       - data/knowledge_table
-      - pipeline/knowledge
+      - pipeline/knowledge/lemmas.py
+      - pipeline/knowledge/stage.py
+      - pipeline/runner
+      - src/cmvfuse/formats/knowledge_table.py
+      - src/cmvfuse/formats/checksums.py
+      - src/cmvfuse/formats/records.py
+      - src/cmvfuse/formats/schema.py
+      - src/cmvfuse/formats/shards.py
+      - src/cmvfuse/system/files.py
+      - src/cmvfuse/settings/pipeline.py
     outs: [data/knowledge]
     metrics: [reports/lookup_knowledge.json]
 
@@ -97,17 +152,41 @@ stages:
       - data/alignment
       - data/knowledge
       - data/knowledge_table
-      - pipeline/features
-      - src/cmvfuse/formats/roles.py
+      - pipeline
+      - src/cmvfuse/formats
+      - src/cmvfuse/nn
+      - src/cmvfuse/system
+      - src/cmvfuse/settings/pipeline.py
+      - src/cmvfuse/views.py
     outs: [data/features]
+
+  link_models:  # DVC cannot watch a setting that may be a name, so it watches a link to the folder.
+    cmd: cmvfuse stage link_models
+    params: [network.encoder, train.start_from]
+    deps: [src/cmvfuse/project/links.py]
+    outs:
+      - data/links/encoder: {cache: false, persist: true}
+      - data/links/start_from: {cache: false, persist: true}
 
   train:
     cmd: cmvfuse stage train
     params: [views, network, train]
     deps:
       - data/features
+      - data/links/encoder
+      - data/links/start_from
+      - src/cmvfuse/bundled/sentiment
       - model
-      - src/cmvfuse/nn/adapters.py
+      - src/cmvfuse/nn
+      - src/cmvfuse/formats/knowledge_table.py
+      - src/cmvfuse/formats/roles.py
+      - src/cmvfuse/formats/checksums.py
+      - src/cmvfuse/formats/records.py
+      - src/cmvfuse/formats/schema.py
+      - src/cmvfuse/formats/shards.py
+      - src/cmvfuse/system/files.py
+      - src/cmvfuse/settings/training.py
+      - src/cmvfuse/views.py
     outs: [trained, reports/curves.csv]
     metrics: [reports/train.json]
 
@@ -117,7 +196,16 @@ stages:
       - data/features
       - trained
       - model
-      - src/cmvfuse/nn/adapters.py
+      - src/cmvfuse/nn
+      - src/cmvfuse/formats/knowledge_table.py
+      - src/cmvfuse/formats/roles.py
+      - src/cmvfuse/formats/checksums.py
+      - src/cmvfuse/formats/records.py
+      - src/cmvfuse/formats/schema.py
+      - src/cmvfuse/formats/shards.py
+      - src/cmvfuse/system/files.py
+      - src/cmvfuse/settings/training.py
+      - src/cmvfuse/views.py
     outs: [reports/predictions, reports/confusion.csv]
     metrics: [metrics.json]
 

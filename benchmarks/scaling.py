@@ -23,7 +23,7 @@ from cmvfuse.cli.stage import STAGES
 from cmvfuse.formats import layout
 from cmvfuse.pipeline.ingest.readers import ReadOptions, read_texts
 from cmvfuse.project.create import create_project
-from cmvfuse.project.params_file import write_params
+from cmvfuse.project.editing import write_params
 
 app = typer.Typer(add_completion=False)
 Mirror = Annotated[Path, typer.Option(envvar="CMVFUSE_DATA_MIRROR", exists=True)]
@@ -109,7 +109,7 @@ def stages(
                 "train.epochs": 1,
                 "train.max_examples": _FIRST_STEPS,
             }
-            write_params(root / layout.PARAMS, changes, root / layout.PARAMS)
+            write_params(root / layout.PARAMS, changes)
             for stage in list(STAGES)[:-1]:
                 measure(stage, size, ["dvc", "repro", "--single-item", stage], root)
 

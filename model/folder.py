@@ -1,35 +1,43 @@
 """A network with everything that belongs to it, and its folder on disk."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
+from torch import Tensor
 
 from cmvfuse.errors import ModelError, StorageError, check_format_version
+from cmvfuse.formats.checksums import CHECKSUMS, damaged, verify_checksums, writing_with_checksums
 from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.formats.layout import BUNDLED, TABLE_COPY
 from cmvfuse.formats.records import POLARITIES
+from cmvfuse.formats.roles import ROLES, UNKNOWN
 from cmvfuse.formats.shards import Provenance
 from cmvfuse.model.data.corpus import Corpus, build_corpus
 from cmvfuse.model.data.pieces import WordTokenizer
 from cmvfuse.model.network.cmv_fuse import CmvFuse
+from cmvfuse.model.training.trainable import frozen_modules
 from cmvfuse.nn.adapters import load_trained, merged_tensors, trained_tensors
-from cmvfuse.nn.pretrained import load_config, load_tokenizer, load_transformer
+from cmvfuse.nn.hub import content_id, is_commit
+from cmvfuse.nn.pretrained import EmptyTokenizerError, load_config, load_tokenizer, load_transformer
 from cmvfuse.settings import Settings, validate_settings
 from cmvfuse.settings.training import Views
-from cmvfuse.system.files import read_json, replacing_folder, write_json
+from cmvfuse.system.files import read_json, replacing, write_json
 from cmvfuse.system.progress import note
 from cmvfuse.views import VIEW_OF_STAGE
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""From 2, a folder has a list of its files, and names its encoder's revision."""
 READY = BUNDLED / "sentiment"
 
 _DESCRIPTION = "model.json"
 _WEIGHTS = "model.safetensors"
 _ENCODER = "encoder"
+_ROLE_WEIGHTS = "role_weights.log_weights"
 
 
 @dataclass
@@ -43,6 +51,8 @@ class Model:
     """Of its training shards: the data, and the parsers that `predict` must use."""
     temperature: float = 1.0
     versions: dict[str, str] = field(default_factory=dict)
+    encoder_revision: str | None = None
+    """The hub's commit of the pretrained encoder, or a hash of its folder."""
 
     @property
     def device(self) -> torch.device:
@@ -52,30 +62,26 @@ class Model:
         return build_corpus(features, self.tokenizer, self.settings)
 
 
-def new_model(
-    settings: Settings, table: KnowledgeTable, provenance: Provenance, *, shape: Path | None = None
-) -> Model:
-    """A pretrained encoder under an untrained network; or, from `shape`'s files, an empty one."""
+def new_model(settings: Settings, table: KnowledgeTable, provenance: Provenance) -> Model:
+    """A pretrained encoder under an untrained network."""
     from transformers import AutoModel
-    from transformers.initialization import no_init_weights
 
-    name = str(shape or settings.network.encoder)
-    if shape is None:
-        encoder = load_transformer(AutoModel, name, dtype=torch.float32)
-    else:
-        with no_init_weights():
-            encoder = AutoModel.from_config(load_config(name), dtype=torch.float32)
-    return Model(
-        network=CmvFuse(encoder, settings.network, settings.views, table.vectors),
-        tokenizer=WordTokenizer(load_tokenizer(name), pair=settings.network.reads == "pair"),
-        table=table,
-        settings=settings,
-        provenance=provenance,
-    )
+    name = settings.network.encoder
+    encoder = load_transformer(AutoModel, name, dtype=torch.float32)
+    model = _assemble(encoder, load_tokenizer(name), settings, table, provenance)
+    return replace(model, encoder_revision=content_id(name))
+
+
+def _assemble(
+    encoder: Any, tokenizer: Any, settings: Settings, table: KnowledgeTable, provenance: Provenance
+) -> Model:
+    network = CmvFuse(encoder, settings.network, settings.views, table.vectors)
+    words = WordTokenizer(tokenizer, pair=settings.network.reads == "pair")
+    return Model(network, words, table, settings, provenance)
 
 
 def save_model(model: Model, folder: Path) -> None:
-    with replacing_folder(folder) as out:
+    with writing_with_checksums(folder) as out:
         if model.settings.train.store == "adapter":
             tensors = {name: value.half() for name, value in trained_tensors(model.network).items()}
         else:
@@ -83,7 +89,8 @@ def save_model(model: Model, folder: Path) -> None:
             model.network.encoder.pretrained.config.save_pretrained(out / _ENCODER)
             model.tokenizer.pretrained.save_pretrained(out / _ENCODER)
         try:
-            save_file(tensors, out / _WEIGHTS)
+            with replacing(out / _WEIGHTS) as partial:
+                save_file(tensors, partial)
         except SafetensorError as error:
             raise StorageError(f"{folder} cannot be written: {error}") from error
         model.table.save(out / TABLE_COPY)
@@ -94,6 +101,7 @@ def save_model(model: Model, folder: Path) -> None:
             "settings": model.settings.model_dump(mode="json", exclude={"runner"}),
             "provenance": model.provenance,
             "versions": model.versions,
+            "encoder_revision": model.encoder_revision,
         }
         write_json(out / _DESCRIPTION, description)
 
@@ -109,27 +117,82 @@ def find_model(name: str | Path | None) -> Path:
     return folder
 
 
+@torch.random.fork_rng(devices=[])  # New layers draw weights, from the caller's generator.
 def load_model(folder: Path) -> Model:
     """Load onto the CPU, whatever device trained it."""
     try:
         description = read_json(folder / _DESCRIPTION)
-        check_format_version(description["format_version"], FORMAT_VERSION, folder)
+        version = description["format_version"]
+        check_format_version(version, FORMAT_VERSION, folder)
+        if verify_checksums(folder) is None and version > 1:
+            raise damaged(folder, f"{CHECKSUMS} is missing")
         tensors = load_file(folder / _WEIGHTS)
-    except (ValueError, KeyError, SafetensorError) as error:
-        raise StorageError(f"{folder} is damaged: {error}", "copy or pull it again.") from error
-    stored = description["settings"]
-    stored["views"] = dict.fromkeys(Views.model_fields, False) | stored["views"]  # Newer views.
+        stored, provenance = description["settings"], description["provenance"]
+        # A view that was added since is off.
+        stored["views"] = dict.fromkeys(Views.model_fields, False) | stored["views"]
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise damaged(folder, error) from error
     settings = validate_settings(stored, str(folder / _DESCRIPTION))
-    table = KnowledgeTable.load(folder / TABLE_COPY)
+    table, revision = KnowledgeTable.load(folder / TABLE_COPY), description.get("encoder_revision")
+    if _ROLE_WEIGHTS in tensors:
+        tensors[_ROLE_WEIGHTS] = _for_todays_roles(tensors[_ROLE_WEIGHTS])
     if settings.train.store == "adapter":
-        model = new_model(settings, table, description["provenance"])
-        load_trained(model.network, tensors)
+        model = _assemble(*_base_encoder(folder, settings, revision), settings, table, provenance)
+        encoder, rank = model.network.encoder.pretrained, settings.network.adapter_rank
+        frozen = frozen_modules(encoder, settings.train.frozen_layers)
+        adapted = encoder if rank else None
+        load_trained(model.network, tensors, folder, adapted=adapted, frozen=frozen)
     else:
-        model = new_model(settings, table, description["provenance"], shape=folder / _ENCODER)
-        model.network.load_state_dict({k: v.float() for k, v in tensors.items()}, assign=True)
+        model = _assemble(*_empty_encoder(folder), settings, table, provenance)
+        try:
+            model.network.load_state_dict({k: v.float() for k, v in tensors.items()}, assign=True)
+        except RuntimeError as error:
+            raise damaged(folder, str(error).splitlines()[1].strip()[:200]) from error
     model.temperature, model.versions = description["temperature"], description["versions"]
+    model.encoder_revision = revision
     model.network.eval()
     return model
+
+
+def _for_todays_roles(weights: Tensor) -> Tensor:
+    """Roles are only appended. One that the model never saw was unknown to it, and stays so."""
+    known = weights.shape[1]
+    return weights[:, [role if role < known else UNKNOWN for role in range(len(ROLES))]]
+
+
+def _base_encoder(folder: Path, settings: Settings, revision: str | None) -> tuple[Any, Any]:
+    """The very encoder and tokenizer that an adapter was trained over."""
+    from transformers import AutoModel
+
+    name = settings.network.encoder
+    if revision and is_commit(revision):
+        name = f"{name.partition('@')[0]}@{revision}"
+    elif revision and (not Path(name).exists() or content_id(name) != revision):
+        raise ModelError(
+            f"{folder} is an adapter over the encoder in {name}, which has changed or is not here",
+            "put that encoder back, or train the model again.",
+        )
+    return load_transformer(AutoModel, name, dtype=torch.float32), load_tokenizer(name)
+
+
+def _empty_encoder(folder: Path) -> tuple[Any, Any]:
+    """An encoder without weights, and its tokenizer, from the model's own files."""
+    from transformers import AutoModel
+    from transformers.initialization import no_init_weights
+
+    for name in ("config.json", "tokenizer.json", "tokenizer_config.json"):
+        if not (folder / _ENCODER / name).is_file():
+            raise damaged(folder, f"{_ENCODER}/{name} is missing")
+    try:
+        tokenizer = load_tokenizer(str(folder / _ENCODER))
+    except EmptyTokenizerError:
+        raise ModelError(
+            f"{folder} was trained with an empty tokenizer, so it never saw a word",
+            "retrain it: in its project, run `cmvfuse init .` and then `dvc repro`.",
+        ) from None
+    config = load_config(str(folder / _ENCODER))
+    with no_init_weights():
+        return AutoModel.from_config(config, dtype=torch.float32), tokenizer
 
 
 def warn_of_other_parsers(model: Model, provenance: Provenance) -> None:

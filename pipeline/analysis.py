@@ -10,7 +10,7 @@ from cmvfuse.pipeline.imported.formats import holds_parses
 from cmvfuse.pipeline.ingest.segmentation import sentence_rows
 from cmvfuse.pipeline.runner.cache.lookup import open_cache
 from cmvfuse.pipeline.runner.parsing import LoadedTask
-from cmvfuse.pipeline.runner.task import find_stage
+from cmvfuse.pipeline.runner.task import Device, find_stage
 from cmvfuse.settings import Settings
 from cmvfuse.settings.pipeline import CHUNK_SENTENCES
 from cmvfuse.system.heap import release_freed_memory
@@ -25,14 +25,16 @@ _FIRST_CHUNK, _LARGEST_CHUNK = 1_000, 100_000
 class Analyzer:
     """Texts to sentences with every view that is on. Parsers load when they are first needed."""
 
-    def __init__(self, settings: Settings, table: Path, *, cache: bool) -> None:
+    def __init__(
+        self, settings: Settings, table: Path, *, cache: bool, device: Device = None
+    ) -> None:
         tasks = [
             find_stage(name).make_task(settings, table)
             for name, view in VIEW_OF_STAGE.items()
             if getattr(settings.views, view.name)
         ]
         store = open_cache() if cache else None
-        self._stages = [LoadedTask(task, store) for task in tasks]
+        self._stages = [LoadedTask(task, store, device) for task in tasks]
         self.provenance: Provenance = {task.stage: {"identity": task.identity} for task in tasks}
 
     def analyze(self, texts: Sequence[Text]) -> list[Row]:

@@ -18,6 +18,7 @@ import cmvfuse
 from cmvfuse import api
 from cmvfuse.cli import main
 from cmvfuse.errors import InputError, ModelError
+from cmvfuse.formats.checksums import write_checksums
 from cmvfuse.pipeline import analysis
 from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, read_texts
 from cmvfuse.system.files import read_json, write_json
@@ -185,6 +186,7 @@ def test_other_parsers_than_the_models_own_are_warned_of(tiny_trained, tmp_path,
     description = read_json(path)
     description["provenance"]["parse_dependency"]["identity"] = "older"
     write_json(path, description)
+    write_checksums(path.parent)
     api.Predictor(path.parent)
     assert "trained on another parse_dependency" in capsys.readouterr().err
 

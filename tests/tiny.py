@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from cmvfuse.formats import layout
+from cmvfuse.formats.checksums import write_checksums
 from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.formats.shards import write_split
 from cmvfuse.model.data.batch import fitting_shape, make_batch
@@ -130,6 +131,11 @@ def whole_batch(model, rows, step=1):
     return make_batch(corpus, windows, model.tokenizer, fitting_shape(windows, step, 512))
 
 
+def write_shards(folder, *split):
+    write_split(folder, *split)
+    write_checksums(folder)
+
+
 def write_features(root, **splits):
     """Shards under `root`, as `build_features` leaves them."""
     splits = splits or {
@@ -138,8 +144,16 @@ def write_features(root, **splits):
         "test": random_sentences([4, 9] * 6, seed=3),
     }
     for split, rows in splits.items():
-        write_split(
+        write_shards(
             root / layout.FEATURES, split, as_features(rows).to_pylist(), FEATURES, PROVENANCE
         )
     TABLE.save(root / layout.FEATURES / layout.TABLE_COPY)
+    write_checksums(root / layout.FEATURES)
     return root
+
+
+def zero_a_block(path, at=0.5):
+    """As a failed disk or a broken copy leaves a file: of the same size, with a hole."""
+    content = path.read_bytes()
+    start, size = int(len(content) * at), len(content) // 10
+    path.write_bytes(content[:start] + bytes(size) + content[start + size :])

@@ -5,7 +5,7 @@ import pytest
 from cmvfuse.cli.stage import STAGES, stage
 from cmvfuse.formats import layout
 from cmvfuse.project.create import create_project
-from cmvfuse.project.params_file import write_params
+from cmvfuse.project.editing import write_params
 
 
 def run_project(root, encoder):
@@ -23,7 +23,7 @@ def run_project(root, encoder):
         "network.width": 8,
         "train.epochs": 2,
     }
-    write_params(root / layout.PARAMS, changes, root / layout.PARAMS)
+    write_params(root / layout.PARAMS, changes)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(root)
         patch.setenv("CMVFUSE_CACHE", str(root / "cache"))

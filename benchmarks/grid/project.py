@@ -6,7 +6,7 @@ import subprocess
 from benchmarks.grid.cells import RUNS, Cell
 from cmvfuse.formats import layout
 from cmvfuse.project.create import create_project
-from cmvfuse.project.params_file import write_params
+from cmvfuse.project.editing import write_params
 from cmvfuse.settings import Settings
 from cmvfuse.system.files import replacing_folder
 
@@ -22,12 +22,16 @@ def build_shards(cell: Cell) -> None:
 
 def train_through_dvc(cell: Cell) -> None:
     build_shards(cell)
-    for stage in ("train", "evaluate"):  # A hundred models would fill the disk, so none is cached.
+    for stage in (
+        "link_models",
+        "train",
+        "evaluate",
+    ):  # A hundred models would fill the disk, so none is cached.
         _repro(cell.settings(), "--no-commit", "--single-item", stage)
 
 
 def _repro(settings: Settings, *arguments: str) -> None:
     create_project(PROJECT)
     params = PROJECT / layout.PARAMS
-    write_params(params, settings.model_dump(mode="json"), params)
+    write_params(params, settings.model_dump(mode="json"))
     subprocess.run(["dvc", "repro", *arguments], cwd=PROJECT, check=True)

@@ -22,6 +22,8 @@ from cmvfuse.model.training.calibration import fit_temperature
 from cmvfuse.model.training.start import starting_model
 from cmvfuse.model.training.trainer import Trainer
 from cmvfuse.nn.hardware import describe
+from cmvfuse.nn.hub import content_id
+from cmvfuse.project.revisions import stage_revision
 from cmvfuse.settings import Settings
 from cmvfuse.system.files import digest_path, digest_values, replacing, write_json
 from cmvfuse.system.progress import note
@@ -33,6 +35,7 @@ def run(settings: Settings, root: Path = Path()) -> None:
     accelerator = Accelerator(cpu=not torch.cuda.is_available())  # Apple's GPUs lack float64.
     features = root / layout.FEATURES
     torch.manual_seed(settings.train.seed)
+    splits = list_splits(features)  # It checks every file, the knowledge table too.
     table = open_split(features, "train")
     knowledge = KnowledgeTable.load(features / layout.TABLE_COPY)
     model = starting_model(settings, knowledge, provenance_of(table))
@@ -44,8 +47,9 @@ def run(settings: Settings, root: Path = Path()) -> None:
         )
 
     wanted = {"dev", "test"} if settings.train.watch_test else {"dev"}
-    splits = sorted(wanted.intersection(list_splits(features)))
-    watched = {split: model.read(open_split(features, split)) for split in splits}
+    watched = {
+        split: model.read(open_split(features, split)) for split in splits if split in wanted
+    }
     watched = {split: seen for split, seen in watched.items() if (seen.aspects.labels >= 0).any()}
 
     def answer(split: str) -> tuple[np.ndarray, np.ndarray]:
@@ -77,12 +81,12 @@ def run(settings: Settings, root: Path = Path()) -> None:
 def _name_run(settings: Settings, features: Path, processes: int) -> str:
     """A hash of all that decides the result, but for the test data, which decides nothing."""
     start = settings.train.start_from
-    encoder = Path(settings.network.encoder)
-    paths = [features / "train", features / "dev", features / layout.TABLE_COPY, encoder]
-    paths += [Path(__file__).parents[1], *([find_model(start)] if start else [])]
+    paths = [features / "train", features / "dev", features / layout.TABLE_COPY]
     return digest_values(
         settings.model_dump(mode="json", include={"views", "network", "train"}),
         [digest_path(path) for path in paths if path.exists()],
+        content_id(str(find_model(start)) if start else settings.network.encoder),
+        stage_revision("train"),
         processes,
     )
 

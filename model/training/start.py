@@ -42,4 +42,5 @@ def _continued(settings: Settings, table: KnowledgeTable, provenance: Provenance
     network = CmvFuse(earlier.network.encoder.pretrained, shape, views, table.vectors)
     network.load_state_dict(earlier.network.state_dict())
     settings = settings.model_copy(update={"network": shape, "views": views})
-    return Model(network, earlier.tokenizer, table, settings, provenance)
+    revision = earlier.encoder_revision
+    return Model(network, earlier.tokenizer, table, settings, provenance, encoder_revision=revision)

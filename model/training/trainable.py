@@ -62,6 +62,14 @@ def trainable(
     yield
 
 
+def frozen_modules(pretrained: Any, frozen_layers: int) -> list[nn.Module]:
+    layers = _lowest_layers(pretrained, frozen_layers)
+    return layers and [
+        getattr(pretrained, "embeddings", pretrained.get_input_embeddings()),
+        *layers,
+    ]
+
+
 def _lowest_layers(pretrained: Any, count: int) -> list[nn.Module]:
     depth = pretrained.config.num_hidden_layers
     if not count:

@@ -20,7 +20,7 @@ from cmvfuse.model.training.step import RECORDABLE, GraphStepper, Stepper
 from cmvfuse.model.training.trainable import trainable
 from cmvfuse.nn.hardware import has_fast_bf16
 from cmvfuse.settings.training import TrainSettings
-from cmvfuse.system.heap import release_freed_memory, reuse_freed_memory
+from cmvfuse.system.heap import limit_kernel_cache, release_freed_memory, reuse_freed_memory
 from cmvfuse.system.progress import note, progress_bar
 
 CHECKPOINT_SECONDS = 45.0
@@ -63,6 +63,7 @@ class Trainer:
             run: names the settings and the data.
         """
         reuse_freed_memory()
+        limit_kernel_cache()
         network, settings, frame = self.model.network, self.settings, self.model.tokenizer.frame
         special = np.array(frame.before + frame.between + frame.after, dtype=np.int32)
         with trainable(

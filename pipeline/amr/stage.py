@@ -1,16 +1,25 @@
 """The `parse_amr` stage: the AMR parser that the settings name."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from cmvfuse.errors import ModelError, SettingsError
 from cmvfuse.formats import layout
-from cmvfuse.pipeline.amr.backends.folders import Kind, amrlib_kind
+from cmvfuse.nn.hub import content_id
+from cmvfuse.pipeline.amr.backends.folders import Kind, amrlib_kind, base_model
 from cmvfuse.pipeline.amr.columns import AMR_COLUMNS
+from cmvfuse.pipeline.biaffine.conditions import parser_conditions
 from cmvfuse.pipeline.imported.formats import holds_parses
 from cmvfuse.pipeline.imported.task import imported_task
-from cmvfuse.pipeline.runner.task import Parser, SentenceStage, SentenceTask
+from cmvfuse.pipeline.runner.task import (
+    Device,
+    Parser,
+    SentenceStage,
+    SentenceTask,
+    library_versions,
+)
+from cmvfuse.project.revisions import stage_revision
 from cmvfuse.settings.pipeline import AmrSettings
 from cmvfuse.system.files import digest_path, digest_values
 
@@ -31,14 +40,15 @@ def make_task(section: AmrSettings) -> SentenceTask:
     weights = digest_values(
         1, section.backend, digest_path(source) if isinstance(source, Path) else source
     )
-    load: Callable[[], Parser]
     if section.backend == "direct":
-        identity, load = weights, partial(_load_direct, Path(source))
+        identity = weights
+        load, conditions = partial(_load_direct, source), partial(parser_conditions, Path(source))
     else:
         kind: Kind = "amrbart" if section.backend == "amrbart" else amrlib_kind(Path(source))
         identity = digest_values(weights, section.beams)
         load = partial(_load_seq2seq, kind, str(source), weights, section.beams)
-    return SentenceTask("parse_amr", identity, settings, AMR_COLUMNS, load)
+        conditions = partial(_seq2seq_conditions, kind, str(source))
+    return SentenceTask("parse_amr", identity, settings, AMR_COLUMNS, load, conditions=conditions)
 
 
 def _source(section: AmrSettings) -> Path | str:
@@ -60,16 +70,29 @@ def _source(section: AmrSettings) -> Path | str:
     return section.model
 
 
-def _load_direct(folder: Path) -> Parser:
+def _load_direct(folder: Path | str, device: Device) -> Parser:
     from cmvfuse.pipeline.biaffine.folder import load_parser
 
-    return load_parser(folder, "amr_direct")
+    return load_parser(Path(folder), "amr_direct", device)
 
 
-def _load_seq2seq(kind: Kind, source: str, weights: str, beams: int) -> Parser:
+def _load_seq2seq(kind: Kind, source: str, weights: str, beams: int, device: Device) -> Parser:
     from cmvfuse.pipeline.amr.backends.seq2seq import load_seq2seq
 
-    return load_seq2seq(kind, source, weights, beams)
+    version = digest_values(stage_revision("parse_amr"), _seq2seq_conditions(kind, source, device))
+    return load_seq2seq(kind, source, weights, version, beams, device)
+
+
+def _seq2seq_conditions(kind: Kind, source: str, device: Device) -> dict[str, Any]:
+    from cmvfuse.pipeline.amr.backends.seq2seq import runs_on_cpu
+
+    needed = base_model(kind, source)
+    libraries = ("torch", "transformers", "tokenizers", "ctranslate2", "amrlib", "penman")
+    return {
+        "precision": "int8" if runs_on_cpu(device) else "fp32",
+        "base": needed and content_id(needed),
+        "libraries": library_versions(*libraries),
+    }
 
 
 STAGE = SentenceStage(

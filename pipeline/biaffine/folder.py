@@ -7,17 +7,21 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from cmvfuse.errors import ModelError, check_format_version
+from cmvfuse.formats.checksums import verify_checksums, write_checksums
 from cmvfuse.nn.adapters import load_trained, trained_tensors
 from cmvfuse.nn.hardware import best_device
+from cmvfuse.nn.hub import with_revision
 from cmvfuse.nn.prepacking import can_pack, prepack
+from cmvfuse.pipeline.biaffine.conditions import DESCRIPTION
 from cmvfuse.pipeline.biaffine.encoder import ParserEncoder
 from cmvfuse.pipeline.biaffine.heads import HEADS
 from cmvfuse.pipeline.biaffine.parser import WordParser
+from cmvfuse.pipeline.runner.task import Device
 from cmvfuse.system.files import read_json, replacing, write_json
 
 FORMAT_VERSION = 1
 
-_DESCRIPTION, _WEIGHTS = "parser.json", "weights.safetensors"
+_WEIGHTS = "weights.safetensors"
 _SCALE = ".scale"
 
 
@@ -36,17 +40,20 @@ def save_parser(parser: WordParser, folder: Path) -> None:
     description = {
         "format_version": FORMAT_VERSION,
         "scorer": type(parser.scorer).__name__,
-        "encoder": parser.encoder.name,
+        "encoder": with_revision(parser.encoder.name),
         "labels": parser.scorer.labels,
     }
-    write_json(folder / _DESCRIPTION, description)
+    write_json(folder / DESCRIPTION, description)
+    write_checksums(folder, DESCRIPTION, _WEIGHTS)
 
 
-def load_parser(folder: Path, head: str) -> WordParser:
-    """Load a parser onto the best device, with its adapter merged into the encoder."""
+@torch.random.fork_rng(devices=[])  # New layers draw weights, from the caller's generator.
+def load_parser(folder: Path, head: str, device: Device = None) -> WordParser:
+    """Load a parser with its adapter merged into the encoder."""
     fix = "name a folder that `python -m cmvfuse.pipeline.rebuild.syntax train` wrote."
+    verify_checksums(folder)
     try:
-        description = read_json(folder / _DESCRIPTION)
+        description = read_json(folder / DESCRIPTION)
         check_format_version(description["format_version"], FORMAT_VERSION, folder)
         kind, name, labels = description["scorer"], description["encoder"], description["labels"]
         stored = load_file(folder / _WEIGHTS)
@@ -58,14 +65,13 @@ def load_parser(folder: Path, head: str) -> WordParser:
     encoder = ParserEncoder(name)
     parser = WordParser(encoder, scorer(encoder.width, labels))
     tensors = {
-        key: value.float() * stored.get(key + _SCALE, 1)
+        key: value * stored[key + _SCALE].float() if value.dim() > 1 else value
         for key, value in stored.items()
-        if not key.endswith(_SCALE)
+        if not key.endswith(_SCALE) and (value.dim() < 2 or key + _SCALE in stored)
     }
-    load_trained(parser, tensors)
-    device = best_device()
-    if can_pack(device):  # A GPU gains nothing, at this size.
+    load_trained(parser, tensors, folder, adapted=encoder.transformer)
+    if can_pack(best_device(device)):  # A GPU gains nothing, at this size.
         parser.bfloat16()
         parser.scorer.pair.float()  # Decoders add these scores up, and bf16 would leave ties.
         prepack(encoder.transformer)
-    return parser.requires_grad_(False).eval().to(device)
+    return parser.requires_grad_(False).eval().to(best_device(device))

@@ -1,16 +1,16 @@
 """The `build_features` stage: every view's columns, in their stored form, beside the sentences."""
 
-import shutil
 from collections.abc import Iterable
 
 import pyarrow as pa
 
 from cmvfuse.formats import layout, schema
+from cmvfuse.formats.checksums import writing_with_checksums
+from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.formats.records import Row
 from cmvfuse.formats.shards import list_shards, read_joined, write_shard
 from cmvfuse.pipeline.runner.task import find_stage
 from cmvfuse.settings import Settings
-from cmvfuse.system.files import replacing_folder
 from cmvfuse.system.progress import with_progress
 from cmvfuse.views import VIEW_OF_STAGE
 
@@ -32,9 +32,9 @@ def as_features(rows: Iterable[Row]) -> pa.Table:
 
 def run(settings: Settings) -> None:
     inputs = [layout.SENTENCES, *(stage.out for stage in _STAGES)]
-    shards = list_shards(layout.SENTENCES)
-    with replacing_folder(layout.FEATURES) as out:
-        shutil.copytree(layout.KNOWLEDGE_TABLE, out / layout.TABLE_COPY)
+    shards = sorted({shard for folder in inputs for shard in list_shards(folder)})
+    with writing_with_checksums(layout.FEATURES) as out:
+        KnowledgeTable.load(layout.KNOWLEDGE_TABLE).save(out / layout.TABLE_COPY)
         for shard in with_progress("shards", shards, len(shards)):
             joined, provenance = read_joined(inputs, shard)
             write_shard(out / shard, as_features(joined.to_pylist()), provenance)

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from cmvfuse.pipeline.runner.task import Parser, SentenceTask
+from cmvfuse.pipeline.runner.task import Device, Parser, SentenceTask
 from cmvfuse.system.files import digest_path, digest_values
 
 
@@ -24,7 +24,7 @@ def imported_task(
     )
 
 
-def _load(stage: str, path: Path) -> Parser:
+def _load(stage: str, path: Path, device: Device) -> Parser:
     from cmvfuse.pipeline.imported.parser import load_parser
 
     return load_parser(stage, path)

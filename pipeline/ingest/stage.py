@@ -5,11 +5,12 @@ from typing import Any
 
 from cmvfuse.errors import InputError, SettingsError
 from cmvfuse.formats import layout, schema, shards
+from cmvfuse.formats.checksums import writing_with_checksums
 from cmvfuse.formats.records import POLARITIES, Row
 from cmvfuse.pipeline.ingest.corpus import PooledSplits, load_dataset
 from cmvfuse.pipeline.ingest.datasets import DataFile, find_files
 from cmvfuse.settings import Settings
-from cmvfuse.system.files import digest_path, digest_values, replacing_folder, write_json
+from cmvfuse.system.files import digest_path, digest_values, write_json
 from cmvfuse.system.progress import note
 
 _COUNTS = ("texts", "sentences", *POLARITIES, "unlabelled")
@@ -27,7 +28,7 @@ def run(settings: Settings) -> None:
     provenance = {"ingest": {"identity": digest_values(digests, used), "settings": used}}
 
     figures = {}
-    with replacing_folder(layout.SENTENCES) as out:
+    with writing_with_checksums(layout.SENTENCES) as out:
         for split in corpus.splits:
             counts = figures[split] = dict.fromkeys(_COUNTS, 0)
             rows = _counted(corpus.rows(split), counts)

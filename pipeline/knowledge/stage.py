@@ -11,7 +11,7 @@ from cmvfuse.formats import layout
 from cmvfuse.formats.knowledge_table import KnowledgeTable, table_identity
 from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.knowledge.lemmas import find_row, is_content_word
-from cmvfuse.pipeline.runner.task import Parser, SentenceStage, SentenceTask
+from cmvfuse.pipeline.runner.task import Device, Parser, SentenceStage, SentenceTask
 from cmvfuse.system.files import digest_values
 from cmvfuse.system.progress import note
 
@@ -31,7 +31,7 @@ def make_task(table_folder: Path) -> SentenceTask:
     )
 
 
-def _load(table_folder: Path) -> Parser:
+def _load(table_folder: Path, device: Device) -> Parser:
     table = KnowledgeTable.load(table_folder)
     rows = {word: row for row, word in enumerate(table.words)}
     row_of = functools.lru_cache(_WORDS_REMEMBERED)(

@@ -5,7 +5,7 @@ One bad sentence costs one sentence, and a bad machine stops the run.
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 
 import pyarrow as pa
 
@@ -14,18 +14,21 @@ from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.runner.cache.lookup import TaskCache
 from cmvfuse.pipeline.runner.cache.store import Store
 from cmvfuse.pipeline.runner.task import (
+    Device,
     Key,
     Outcome,
     Parser,
     SentenceTask,
     columns_of,
+    describe,
     encode,
+    explaining_load,
     has_failed,
     has_raised,
     name_sentences,
     reason_of,
 )
-from cmvfuse.settings.pipeline import CHUNK_SENTENCES
+from cmvfuse.settings.pipeline import CHUNK_SENTENCES, RunnerSettings
 from cmvfuse.system.progress import note
 
 Chunk = dict[Key, Row]
@@ -68,25 +71,15 @@ def _cut(sentences: Mapping[Key, Row], size: int) -> Iterator[Chunk]:
 class ChunkParser:
     """A task's parser, which loads when the first chunk comes."""
 
-    def __init__(self, task: SentenceTask) -> None:
-        self._task = task
+    def __init__(self, task: SentenceTask, device: Device = None) -> None:
+        self._task, self._device = task, device
         self._parser: Parser | None = None
 
     def __call__(self, chunk: Chunk) -> dict[Key, Outcome]:
         if self._parser is None:
-            self._parser = self._load()
+            with explaining_load(self._task.stage):
+                self._parser = self._task.load(self._device)
         return dict(zip(chunk, self._isolate(self._parser, list(chunk.values())), strict=True))
-
-    def _load(self) -> Parser:
-        try:
-            return self._task.load()
-        except CmvfuseError:
-            raise
-        except Exception as error:
-            raise ModelError(
-                f"{self._task.stage} cannot load its parser: {_describe(error)}",
-                f"check the settings under {self._task.stage}, and the files that they name.",
-            ) from error
 
     def _isolate(self, parser: Parser, rows: list[Row]) -> list[Outcome]:
         try:
@@ -96,7 +89,7 @@ class ChunkParser:
         except Exception as error:
             self._stop_unless_caused_by_a_sentence(error)
             if len(rows) == 1:
-                return [encode(_describe(error))]
+                return [encode(describe(error))]
         # Parts of √n: one bad sentence about doubles a chunk's time, where halving would triple it.
         size = math.isqrt(len(rows))
         return [
@@ -123,13 +116,21 @@ class ChunkParser:
         else:
             return
         raise ModelError(
-            f"{self._task.stage} {trouble}: {_describe(error)}", f"{fix}, and run it again."
+            f"{self._task.stage} {trouble}: {describe(error)}", f"{fix}, and run it again."
         ) from error
 
 
-def _describe(error: Exception) -> str:
-    first_line = str(error).strip().partition("\n")[0]
-    return f"{type(error).__name__}: {first_line[:300]}".removesuffix(": ")
+class Engine:
+    """Runs a stage's parser in this process. `RayEngine` gets the same chunks."""
+
+    def cache_identity(self, task: SentenceTask) -> str:
+        return task.cache_identity()
+
+    def parse(
+        self, task: SentenceTask, chunks: Iterator[Chunk], runner: RunnerSettings
+    ) -> Generator[dict[Key, Outcome], None, None]:
+        """Yield each chunk's outcomes as soon as it is parsed, in any order."""
+        yield from map(ChunkParser(task), chunks)
 
 
 class LoadedTask:
@@ -138,12 +139,16 @@ class LoadedTask:
     Nothing is stored unless it is given a cache, such as `open_cache()`.
     """
 
-    def __init__(self, task: SentenceTask, cache: Store | None = None) -> None:
+    def __init__(
+        self, task: SentenceTask, cache: Store | None = None, device: Device = None
+    ) -> None:
         self.task = task
         self.failed = 0
         """The rows that the parser has failed on, over all calls."""
-        self._parser = ChunkParser(task)
-        self._cache = TaskCache(cache, task) if cache and task.cacheable else None
+        self._parser = ChunkParser(task, device)
+        self._cache = None
+        if cache and task.cacheable:
+            self._cache = TaskCache(cache, task.stage, task.cache_identity(device))
         self._has_warned = False
 
     def apply(self, rows: Iterable[Row]) -> list[Row]:

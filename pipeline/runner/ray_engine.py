@@ -12,6 +12,7 @@ import os
 import warnings
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -22,29 +23,41 @@ import ray.data
 
 from cmvfuse import errors
 from cmvfuse.errors import SettingsError
-from cmvfuse.pipeline.runner.parsing import Chunk, ChunkParser
+from cmvfuse.pipeline.runner.parsing import Chunk, ChunkParser, Engine
 from cmvfuse.pipeline.runner.task import Key, Outcome, SentenceTask, encode
 from cmvfuse.settings.pipeline import RunnerSettings
+from cmvfuse.system.heap import limit_kernel_cache
 
 RETRIES = 20
 """For a chunk whose worker is dead or out of reach. By default a crash is retried for ever."""
 
 
-def parse_on_ray(
-    task: SentenceTask, chunks: Iterator[Chunk], runner: RunnerSettings
-) -> Generator[dict[Key, Outcome], None, None]:
-    first = next(chunks, None)
-    if first is None:
-        return
-    with connected():
-        _quieten()
-        # A block is one chunk in one row, so Ray can neither split chunks nor merge them.
-        blocks = [ray.put(_pack(chunk)) for chunk in itertools.chain([first], chunks)]
-        workers, share = share_out(ray.cluster_resources(), runner.workers, len(blocks))
-        try:
+class RayEngine(Engine):
+    def cache_identity(self, task: SentenceTask) -> str:
+        """A cluster's workers may have GPUs where this machine has none, so one is asked."""
+        if not (ray.is_initialized() or os.environ.get("RAY_ADDRESS")):
+            self._identity = task.cache_identity()
+            return self._identity
+        with _connected(task):
+            _, share = share_out(ray.cluster_resources(), 0, 1)
+            asked = ray.remote(**share)(_identity_here).remote(task, Path.cwd())
+            self._identity = ray.get(asked)
+        return self._identity
+
+    def parse(
+        self, task: SentenceTask, chunks: Iterator[Chunk], runner: RunnerSettings
+    ) -> Generator[dict[Key, Outcome], None, None]:
+        first = next(chunks, None)
+        if first is None:
+            return
+        with _connected(task):
+            _quieten()
+            # A block is one chunk in one row, so Ray can neither split chunks nor merge them.
+            blocks = [ray.put(_pack(chunk)) for chunk in itertools.chain([first], chunks)]
+            workers, share = share_out(ray.cluster_resources(), runner.workers, len(blocks))
             parsed = ray.data.from_arrow_refs(blocks).map_batches(
                 _Worker,
-                fn_constructor_args=(task, Path.cwd()),
+                fn_constructor_args=(task, Path.cwd(), self._identity),
                 batch_size=1,
                 batch_format="pyarrow",
                 compute=ray.data.ActorPoolStrategy(size=workers),
@@ -57,12 +70,6 @@ def parse_on_ray(
             with closing(iter(finished)) as batches:  # Closing it ends the workers.
                 for batch in batches:
                     yield from map(_unpack, batch["json"].to_pylist())
-        except ray.exceptions.RayError as error:
-            raise errors.ModelError(
-                f"{task.stage} failed on Ray: {str(error).strip().splitlines()[-1]}",
-                "check that every node has cmvfuse and the parser's files; if memory ran out, "
-                "lower runner.workers. A rerun resumes from the sentence cache.",
-            ) from error
 
 
 def share_out(
@@ -78,15 +85,27 @@ def share_out(
     return workers, {"num_cpus": 1, "num_gpus": math.floor(1000 / sharing) / 1000}
 
 
+def _identity_here(task: SentenceTask, project: Path) -> str:
+    limit_kernel_cache()
+    with suppress(OSError):  # The settings' paths are relative, where nodes share the project.
+        os.chdir(project)
+    return task.cache_identity()
+
+
 class _Worker:
-    def __init__(self, task: SentenceTask, project: Path) -> None:
-        with suppress(OSError):  # The settings' paths are relative, where nodes share the project.
-            os.chdir(project)
-        self._parser = ChunkParser(task)
+    def __init__(self, task: SentenceTask, project: Path, identity: str) -> None:
+        self._is_like_the_rest = cache(lambda: _identity_here(task, project) == identity)
+        self._stage, self._parser = task.stage, ChunkParser(task)
 
     def __call__(self, block: pa.Table) -> pa.Table:
         chunk = _unpack(block["json"][0].as_py())
         try:
+            if not self._is_like_the_rest():
+                raise errors.ModelError(
+                    f"Ray's workers would not give the same parses in {self._stage}",
+                    "give them the same kind of processor, and the same versions of cmvfuse, its "
+                    "libraries and the parser's files.",
+                )
             return _pack(self._parser(chunk))
         except errors.CmvfuseError as error:
             # As data: Ray would wrap an exception in pages of traceback.
@@ -115,19 +134,26 @@ def _quieten() -> None:
 
 
 @contextmanager
-def connected() -> Iterator[None]:
+def _connected(task: SentenceTask) -> Iterator[None]:
     """Use the cluster that this process has joined, else `RAY_ADDRESS`'s, else a private one."""
-    if ray.is_initialized():
-        yield
-        return
+    had_joined = ray.is_initialized()
     try:
-        if address := os.environ.get("RAY_ADDRESS"):
+        if not had_joined and (address := os.environ.get("RAY_ADDRESS")):
             _join(address)
-        else:
+        elif not had_joined:
             start_private_cluster()
         yield
+    except ray.exceptions.RayError as error:
+        if isinstance(cause := getattr(error, "cause", None), errors.CmvfuseError):
+            raise cause from None
+        raise errors.ModelError(
+            f"{task.stage} failed on Ray: {str(error).strip().splitlines()[-1]}",
+            "check that every node has cmvfuse and the parser's files; if memory ran out, "
+            "lower runner.workers. A rerun resumes from the sentence cache.",
+        ) from error
     finally:
-        ray.shutdown()
+        if not had_joined:
+            ray.shutdown()
 
 
 def _join(address: str) -> None:

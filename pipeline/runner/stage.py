@@ -7,7 +7,7 @@ one shard in memory at a time.
 import shutil
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,14 +17,14 @@ import pyarrow as pa
 
 from cmvfuse.errors import ModelError, SettingsError, StorageError
 from cmvfuse.formats import layout
+from cmvfuse.formats.checksums import writing_with_checksums
 from cmvfuse.formats.records import Row
 from cmvfuse.formats.schema import ID
 from cmvfuse.formats.shards import list_shards, read_joined, write_shard
 from cmvfuse.pipeline.runner.cache.index import SeenKeys
 from cmvfuse.pipeline.runner.cache.lookup import TaskCache, open_cache
-from cmvfuse.pipeline.runner.parsing import Chunk, ChunkParser, LoadedTask, cut_chunks
+from cmvfuse.pipeline.runner.parsing import Chunk, Engine, LoadedTask, cut_chunks
 from cmvfuse.pipeline.runner.task import (
-    Key,
     Outcome,
     SentenceStage,
     SentenceTask,
@@ -37,18 +37,12 @@ from cmvfuse.pipeline.runner.task import (
 )
 from cmvfuse.settings import Settings
 from cmvfuse.settings.pipeline import RunnerSettings
-from cmvfuse.system.files import replacing_folder, write_json
+from cmvfuse.system.files import write_json
 from cmvfuse.system.heap import release_freed_memory
 from cmvfuse.system.progress import note, progress_bar
 from cmvfuse.views import VIEW_OF_STAGE
 
 _Lookup = Callable[[pa.Table], list[Outcome]]
-
-Engine = Callable[
-    [SentenceTask, Iterator[Chunk], RunnerSettings], Generator[dict[Key, Outcome], None, None]
-]
-"""Yields each chunk's outcomes as soon as it is parsed, in any order."""
-
 _MOST_REASONS = 100
 
 
@@ -79,7 +73,7 @@ def run_stage(
     with (
         _from_scratch(out, report_path),
         _prepare(task, _tables(inputs, shards), runner, sentences) as look_up,
-        replacing_folder(out) as partial,
+        writing_with_checksums(out) as partial,
         progress_bar(f"{name}: writing", sentences) as advance,
     ):
         for shard in shards:
@@ -138,8 +132,10 @@ def _prepare(
         loaded = LoadedTask(task)
         yield lambda table: loaded.outcomes(rows_of(table))
         return
-    with closing(TaskCache(open_cache(), task, sentences)) as cache:
-        _parse_missing(task, map(rows_of, tables), cache, runner, sentences)
+    engine = _find_engine(runner)
+    identity = engine.cache_identity(task)
+    with closing(TaskCache(open_cache(), task.stage, identity, sentences)) as cache:
+        _parse_missing(engine, task, map(rows_of, tables), cache, runner, sentences)
         yield from_cache
 
 
@@ -159,13 +155,13 @@ def _from_scratch(out: Path, report_path: Path) -> Iterator[None]:
 
 
 def _parse_missing(
+    engine: Engine,
     task: SentenceTask,
     shards: Iterable[list[Row]],
     cache: TaskCache,
     runner: RunnerSettings,
     sentences: int,
 ) -> None:
-    engine = _find_engine(runner)
     # Repeats are not counted here, so this can only fall short of the stage's own count.
     failures = Failures(task.stage, sentences, runner.max_failed_share)
     parsed = cached = 0
@@ -187,7 +183,7 @@ def _parse_missing(
         with (
             progress_bar(task.stage, sentences) as advance,
             closing(SeenKeys()) as seen,
-            closing(engine(task, plan(), runner)) as finished,
+            closing(engine.parse(task, plan(), runner)) as finished,
         ):
             for outcomes in finished:
                 cache.put(outcomes)
@@ -206,23 +202,17 @@ def _parse_missing(
     )
 
 
-def _parse_here(
-    task: SentenceTask, chunks: Iterator[Chunk], runner: RunnerSettings
-) -> Generator[dict[Key, Outcome], None, None]:
-    yield from map(ChunkParser(task), chunks)
-
-
 def _find_engine(runner: RunnerSettings) -> Engine:
     if runner.engine == "local":
-        return _parse_here
+        return Engine()
     try:
-        from cmvfuse.pipeline.runner.ray_engine import parse_on_ray
+        from cmvfuse.pipeline.runner.ray_engine import RayEngine
     except ImportError as error:
         raise SettingsError(
             f"runner.engine is ray, but Ray Data cannot be imported: {error}",
             "run `pip install 'ray[data]'`, or set runner.engine to local.",
         ) from error
-    return parse_on_ray
+    return RayEngine()
 
 
 @dataclass

@@ -3,17 +3,25 @@
 import hashlib
 import json
 import pkgutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from cmvfuse.errors import CmvfuseError, ModelError
 from cmvfuse.formats import layout
 from cmvfuse.formats.records import Row
+from cmvfuse.project.revisions import stage_revision
 from cmvfuse.settings import Settings
+from cmvfuse.system.files import digest_values
 from cmvfuse.views import VIEW_OF_STAGE
+
+Device = str | None
+"""Such as "cpu" or "cuda"; None takes a GPU if there is one."""
 
 Parser = Callable[[list[Row]], list[Row | None]]
 """Turns rows into the stage's columns, in order, with None for a sentence it failed on.
@@ -41,16 +49,24 @@ class SentenceTask:
 
     stage: str
     identity: str
-    """A hash of the weights, the code's revision and the settings that change the output."""
+    """A hash of the weights and settings. Shards and models store it, so it must keep its form."""
     settings: dict[str, Any]
     """The stage's section of `params.yaml`, from which `predict` makes the same task."""
     columns: pa.Schema
-    load: Callable[[], Parser]
+    load: Callable[[Device], Parser]
     """Picklable, so that each worker can call it once."""
     reads: tuple[str, ...] = ("words",)
-    """The columns that the parser sees. With `identity`, they are the cache's key."""
+    """The columns that the parser sees."""
     cacheable: bool = True
     """False where looking a sentence up costs as much as the work itself."""
+    conditions: Callable[[Device], dict[str, Any]] | None = None
+    """What else decides the output on this machine: precision, hub revisions, libraries."""
+
+    def cache_identity(self, device: Device = None) -> str:
+        """Stands for all that decides a sentence's parse here, but for the sentence."""
+        with explaining_load(self.stage):
+            conditions = self.conditions and self.conditions(device)
+        return f"{self.identity}-{digest_values(stage_revision(self.stage), conditions)}"
 
 
 @dataclass(frozen=True)
@@ -73,6 +89,29 @@ class SentenceStage:
 
 def find_stage(name: str) -> SentenceStage:
     return pkgutil.resolve_name(VIEW_OF_STAGE[name].stages[name])
+
+
+def library_versions(*names: str) -> dict[str, str]:
+    """Less the build, such as `+cpu`."""
+    return {name: version(name).partition("+")[0] for name in names}
+
+
+@contextmanager
+def explaining_load(stage: str) -> Iterator[None]:
+    try:
+        yield
+    except CmvfuseError:
+        raise
+    except Exception as error:
+        raise ModelError(
+            f"{stage} cannot load its parser: {describe(error)}",
+            f"check the settings under {stage}, and the files that they name.",
+        ) from error
+
+
+def describe(error: Exception) -> str:
+    first_line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line[:300]}".removesuffix(": ")
 
 
 def name_sentences(rows: Iterable[Row], reads: tuple[str, ...]) -> tuple[list[Key], dict[Key, Row]]:

@@ -45,6 +45,12 @@ class SuparCheckpoint:
     fields: list[Field]
     labels: list[str]
 
+    @property
+    def encoder(self) -> str | None:
+        """The Hugging Face model whose word pieces it reads, if any."""
+        reads_pieces = any(field.vocabulary is None for field in self.fields)
+        return self.options["bert"] if reads_pieces else None
+
 
 class _Inert:
     """Stands in for every class and function that a pickle names. It only keeps their state."""
@@ -95,8 +101,12 @@ def download(url: str) -> Path:
     return path
 
 
-def read_checkpoint(path: Path) -> SuparCheckpoint:
-    """Read a file from SuPar 1.1 or its later source, bare or alone in a zip archive."""
+def read_checkpoint(source: Path | str) -> SuparCheckpoint:
+    """Read a file from SuPar 1.1 or its later source, bare or alone in a zip archive.
+
+    A string is the address of a released model.
+    """
+    path = download(source) if isinstance(source, str) else source
     try:
         return _interpret(_unpickle(path))
     except ModelError:

@@ -18,6 +18,7 @@ from cmvfuse.nn.hub import model_folder
 from cmvfuse.nn.pretrained import load_tokenizer
 from cmvfuse.pipeline.biaffine.heads import best_spans, tree_rows
 from cmvfuse.pipeline.biaffine.parser import parse_by_length
+from cmvfuse.pipeline.runner.task import Device
 from cmvfuse.pipeline.syntax.checkpoint import Field, SuparCheckpoint, read_checkpoint
 
 _PENN = {"(": "-LRB-", ")": "-RRB-"}
@@ -27,16 +28,17 @@ _UNUSED_WEIGHTS = ("embeddings.position_ids", "embeddings.token_type_ids")
 
 
 class ReleasedParser:
-    def __init__(self, path: Path, view: str) -> None:
+    @torch.random.fork_rng(devices=[])  # New layers draw weights, from the caller's generator.
+    def __init__(self, path: Path | str, view: str, device: Device) -> None:
         kind, model_class, decode = _MODELS[view]
         checkpoint = read_checkpoint(path)
         _check_usable(checkpoint, path, kind)
         self._decode, self._labels = decode, checkpoint.labels
-        self._device = best_device()
+        self._device = best_device(device)
         self._inputs = [_Input(field, checkpoint.options) for field in checkpoint.fields]
         options = checkpoint.options | {"device": "cpu"}
-        if any(field.vocabulary is None for field in checkpoint.fields):
-            options["bert"] = str(model_folder(options["bert"], weights=True))
+        if checkpoint.encoder:
+            options["bert"] = str(model_folder(checkpoint.encoder, weights=True))
         self._model = model_class(**options)
         self._model.load_pretrained(checkpoint.word_vectors)
         weights = {
@@ -64,7 +66,7 @@ class ReleasedParser:
         return parse_by_length(rows, parse)
 
 
-def _check_usable(checkpoint: SuparCheckpoint, path: Path, kind: str) -> None:
+def _check_usable(checkpoint: SuparCheckpoint, path: Path | str, kind: str) -> None:
     if checkpoint.kind != kind:
         raise ModelError(f"{path} holds a {checkpoint.kind} parser", f"name a {kind} one.")
     options = checkpoint.options

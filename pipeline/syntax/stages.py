@@ -4,15 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
 from cmvfuse.errors import ModelError, SettingsError
 from cmvfuse.formats import layout
 from cmvfuse.formats.records import Row
+from cmvfuse.nn.hub import content_id
+from cmvfuse.pipeline.biaffine.conditions import LIBRARIES, parser_conditions
 from cmvfuse.pipeline.imported.formats import holds_parses
 from cmvfuse.pipeline.imported.task import imported_task
-from cmvfuse.pipeline.runner.task import Parser, SentenceStage, SentenceTask
+from cmvfuse.pipeline.runner.task import (
+    Device,
+    Parser,
+    SentenceStage,
+    SentenceTask,
+    library_versions,
+)
 from cmvfuse.settings.pipeline import SyntaxSettings
 from cmvfuse.system.files import digest_path, digest_values
 
@@ -49,18 +58,27 @@ class SyntaxParser:
         else:
             source, weights = path.resolve(), digest_path(path)
         identity = digest_values(stage, 1, weights)
-        return SentenceTask(stage, identity, settings, self.columns, partial(self._load, source))
+        load, conditions = partial(self._load, source), partial(_conditions, source)
+        return SentenceTask(stage, identity, settings, self.columns, load, conditions=conditions)
 
-    def _load(self, source: Path | str) -> Parser:
+    def _load(self, source: Path | str, device: Device) -> Parser:
         """`source` is a folder of our own format, a SuPar checkpoint, or the address of one."""
         if isinstance(source, Path) and source.is_dir():
             from cmvfuse.pipeline.biaffine.folder import load_parser
 
-            return load_parser(source, self.view)
-        from cmvfuse.pipeline.syntax.checkpoint import download
+            return load_parser(source, self.view, device)
         from cmvfuse.pipeline.syntax.released import ReleasedParser
 
-        return ReleasedParser(download(source) if isinstance(source, str) else source, self.view)
+        return ReleasedParser(source, self.view, device)
+
+
+def _conditions(source: Path | str, device: Device) -> dict[str, Any]:
+    if isinstance(source, Path) and source.is_dir():
+        return parser_conditions(source, device)
+    from cmvfuse.pipeline.syntax.checkpoint import read_checkpoint
+
+    encoder = read_checkpoint(source).encoder
+    return {"encoder": encoder and content_id(encoder), "libraries": library_versions(*LIBRARIES)}
 
 
 DEPENDENCY_PARSER = SyntaxParser(

@@ -29,7 +29,10 @@ class Predictor:
         folder = find_model(model)
         self.model = ready_to_predict(load_model(folder), device)
         self.analyzer = Analyzer(
-            for_new_text(self.model.settings), folder / layout.TABLE_COPY, cache=cache
+            for_new_text(self.model.settings),
+            folder / layout.TABLE_COPY,
+            cache=cache,
+            device=device,
         )
         warn_of_other_parsers(self.model, self.analyzer.provenance)
         self._cut = 0

@@ -3,6 +3,7 @@ import pytest
 import torch
 from torch import nn
 
+from cmvfuse.errors import StorageError
 from cmvfuse.nn.adapters import (
     add_adapters,
     load_trained,
@@ -56,11 +57,18 @@ def test_results_and_gradients_are_pefts(bf16, stored, tolerance):
 def test_both_stored_forms_give_the_adapted_results():
     model, states = adapted(), torch.randn(5, 6)
     from_adapters, from_whole = plain(), plain()
-    load_trained(from_adapters, trained_tensors(model))
+    load_trained(from_adapters, trained_tensors(model), "here", adapted=from_adapters)
     from_whole.load_state_dict(merged_tensors(model))
     assert not torch.allclose(plain()(states), model(states))
     torch.testing.assert_close(from_adapters(states), model(states))
     torch.testing.assert_close(from_whole(states), model(states))
+
+
+@pytest.mark.parametrize("lost", ["0.lora_up", "2.lora_down", "2."])
+def test_an_adapter_that_lacks_tensors_is_refused(lost):
+    tensors = {k: v for k, v in trained_tensors(adapted()).items() if not k.startswith(lost)}
+    with pytest.raises(StorageError, match=f"lacks weights, such as {lost}"):
+        load_trained(model := plain(), tensors, "here", adapted=model)
 
 
 def test_only_the_adapters_that_were_not_skipped_learn():

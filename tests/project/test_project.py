@@ -8,14 +8,15 @@ import pytest
 import yaml
 
 from cmvfuse.cli.project import use
-from cmvfuse.cli.stage import STAGES
+from cmvfuse.cli.stage import STAGES, stage
 from cmvfuse.errors import SettingsError
 from cmvfuse.formats import layout
 from cmvfuse.project import revisions
 from cmvfuse.project.create import create_project
-from cmvfuse.project.params_file import write_params
+from cmvfuse.project.editing import editing_yaml, write_params
 from cmvfuse.settings import Settings, load_settings
 from tests.conftest import ROOT
+from tests.pipeline.runner.toy import files_in
 
 
 @pytest.fixture
@@ -70,15 +71,18 @@ def test_a_recipe_leaves_nothing_behind_but_keeps_the_users_own_settings(project
 def test_values_are_replaced_however_the_file_was_laid_out(tmp_path):
     path = tmp_path / "params.yaml"
     path.write_text(
-        "ingest:\n  pool:\n  - mams\n  - twitter\n\n  # Ours.\n  labels: {0: negative}\n"
-        "train:\n  side_sources:\n    mams: 0.5  # Half.\n  start_from:\n"
+        "ingest:\n  pool:\n  - mams\n  - twitter\n  labels: {0: negative}  # Ours.\n"
+        "train:\n  side_sources:\n    mams: 0.5\n  start_from:  # Later.\n",
+        encoding="utf-8-sig",
     )
     changes = {"ingest.pool": [], "train.side_sources": {}, "train.start_from": "a: b"}
-    write_params(path, changes | {"train.epochs": 3, "network.width": 64}, path)
-    assert path.read_text() == (
-        "network: {width: 64}\ningest:\n  pool: []\n\n  # Ours.\n  labels: {0: negative}\n"
-        "train:\n  epochs: 3\n  side_sources: {}  # Half.\n  start_from: 'a: b'\n"
-    )
+    write_params(path, changes | {"train.epochs": 3, "network.width": 64})
+    assert yaml.safe_load(path.read_bytes()) == {
+        "ingest": {"pool": [], "labels": {0: "negative"}},
+        "train": {"side_sources": {}, "start_from": "a: b", "epochs": 3},
+        "network": {"width": 64},
+    }
+    assert comments(path.read_text()) == [" Ours.", " Later."]
 
 
 def test_mistakes_are_named_and_change_nothing(project):
@@ -101,16 +105,16 @@ def test_mistakes_are_named_and_change_nothing(project):
 
 def test_a_project_watches_revisions_in_the_place_of_source(project):
     stages = yaml.safe_load(Path("dvc.yaml").read_bytes())["stages"]
-    assert list(stages) == list(STAGES)
-    for name, stage in stages.items():
-        assert stage["params"][-1] == {"revisions.yaml": [name]}
-        assert all(path.startswith(("data/", "${", "trained")) for path in stage["deps"])
+    assert stages.keys() == STAGES.keys()
+    for name, entry in stages.items():
+        assert entry["params"][-1] == {"revisions.yaml": [name]}
+        assert all(path.startswith(("data/", "${", "trained")) for path in entry["deps"])
 
 
 def test_an_upgrade_is_noticed_and_changes_only_its_own_stages(project, monkeypatch):
-    before, digest = revisions.installed_revisions(), revisions.digest_path
+    before, digest = revisions.installed_revisions(), revisions._source_digest
     monkeypatch.setattr(
-        revisions, "digest_path", lambda path: digest(path) * (1 + (path.name == "model"))
+        revisions, "_source_digest", lambda path: digest(path) * (1 + (path == "model"))
     )
     with pytest.raises(SettingsError, match="cmvfuse init"):
         revisions.check_revisions()
@@ -133,6 +137,51 @@ def test_init_overwrites_nothing_of_the_users(tmp_path):
     create_project(tmp_path)
     assert (tmp_path / "data/datasets/sample/train.jsonl").read_text() == "mine"
     assert (tmp_path / ".gitignore").read_text().startswith("secrets\n")
+
+
+@pytest.mark.parametrize(
+    "path", ["trained/notes.txt", "data/sentences/mine.txt", "metrics.json", "revisions.yaml"]
+)
+def test_init_refuses_a_folder_with_files_that_would_be_lost(tmp_path, path):
+    (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / path).write_text("mine: 1")
+    with pytest.raises(SettingsError, match=path.split("/")[0]):
+        create_project(tmp_path)
+    assert files_in(tmp_path) == {path: b"mine: 1"}
+
+
+def test_an_upgrade_adds_what_is_new_and_takes_the_data_out_of_git(project):
+    wanted = yaml.safe_load(Path("dvc.yaml").read_bytes())["stages"]
+    with editing_yaml(Path("dvc.yaml")) as pipeline:
+        del pipeline["stages"]["link_models"]
+        pipeline["stages"]["train"]["deps"] = ["data/features"]
+        pipeline["stages"]["mine"] = wanted["mine"] = {"cmd": "echo mine"}
+    for name in ("data/datasets.dvc", "data/.gitignore", ".gitignore"):
+        Path(name).unlink()
+    subprocess.run(["git", "add", "."], check=True)
+
+    create_project(project)
+
+    assert yaml.safe_load(Path("dvc.yaml").read_bytes())["stages"] == wanted
+    subprocess.run(["git", "add", "."], check=True)
+    assert b"data/datasets/" not in subprocess.check_output(["git", "ls-files"])
+    assert Path("data/datasets/sample/train.jsonl").is_file()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"train.start_from": "trained"},
+        {"train.start_from": "./data/../trained/"},
+        {"network.encoder": "trained/encoder"},
+        {"parse_dependency.path": "data/dependency/mine.conllu"},
+    ],
+)
+def test_no_setting_may_name_what_a_stage_replaces(project, changes):
+    Path("trained/encoder").mkdir(parents=True)
+    write_params(layout.PARAMS, changes)
+    with pytest.raises(SettingsError, match="but a stage replaces"):
+        stage("link_models")
 
 
 def test_the_training_requirements_are_the_packages_own():

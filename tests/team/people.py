@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from cmvfuse.project.params_file import write_params
+from cmvfuse.project.editing import write_params
 from tests.conftest import ROOT
 
 (ADD_FOLDER, ADD_BUCKET, SHARE, JOIN, PULL_SHARDS, TRAIN, TEND_CACHE) = re.findall(
@@ -36,7 +36,7 @@ class Person:
         return output
 
     def set(self, changes):
-        write_params(self.folder / "params.yaml", changes, self.folder / "params.yaml")
+        write_params(self.folder / "params.yaml", changes)
 
     def read(self, path):
         return (self.folder / path).read_bytes()

@@ -36,6 +36,14 @@ def test_a_bucket_shares_parses_until_they_are_pruned(toy):
     assert len(toy.parsed()) == segments[0].sentences
 
 
+@pytest.mark.parametrize("address", ["s3://mistyped", "s3://mistyped/sentences"])
+def test_a_mistyped_bucket_is_not_made(toy, s3, monkeypatch, address):
+    monkeypatch.setenv("CMVFUSE_CACHE", address)
+    with pytest.raises(StorageError, match="there is no bucket mistyped"):
+        run(toy.task)
+    assert fsspec.filesystem("s3").ls("", refresh=True) == [s3["BUCKET"]]
+
+
 def test_a_wrong_key_is_explained_before_any_parsing(toy, monkeypatch):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "mistyped")
     with pytest.raises(StorageError, match=r"the sentence cache at s3://\S+ cannot be opened"):

@@ -9,9 +9,11 @@ import os
 import shutil
 import signal
 import sys
+import threading
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 import yaml
 
@@ -150,9 +152,57 @@ def test_after_a_run_nothing_is_left_to_do_whatever_the_runners_settings(alice):
     assert json.loads(alice.type("dvc status --json")) == {}
 
 
+def test_no_review_reaches_git(alice):
+    (alice.folder / "export.csv").write_text("text\nThe soup was awful.\n")
+    alice.type("git add .")
+    assert "train.jsonl" in alice.type("dvc list --recursive --dvc-only . data/datasets")
+    assert alice.type("git grep --cached --files-with-matches 'was awful' || true") == ""
+
+
+def test_dvc_watches_pooled_data_and_the_folders_that_settings_name(alice, tiny_encoder):
+    def stale():
+        return json.loads(alice.type("dvc status --json")).keys() - {"link_models"}
+
+    shutil.copytree(tiny_encoder, alice.folder / "encoder")
+    shutil.copytree(alice.folder / layout.TRAINED, alice.folder / "earlier")
+    for key, folder in (("network.encoder", "encoder"), ("train.start_from", "earlier")):
+        alice.set({key: folder})
+        alice.type("dvc repro link_models; dvc commit --force train")
+        assert not stale()
+        (alice.folder / folder / "more.json").write_text("{}")
+        assert stale() == {"train"}
+    shutil.rmtree(alice.folder / "earlier")
+    alice.type("git checkout params.yaml")
+    assert stages_run(alice.type("dvc repro")) == {"link_models"}
+    with (alice.folder / "data/datasets/sample/train.jsonl").open("a") as file:
+        file.write(reviews(["lamp"]))
+    assert "ingest" in stale()
+
+
+def test_starting_from_the_model_that_would_be_replaced_deletes_nothing(alice, producer):
+    alice.set({"train.start_from": "trained"})
+    assert "cp -R trained" in alice.start("dvc repro").communicate()[0]
+    assert files_in(alice.folder / layout.TRAINED) == files_in(producer.folder / layout.TRAINED)
+
+
+def test_the_trainer_ends_when_dvc_is_killed(alice):
+    alice.set({"train.epochs": 100_000})
+    running = alice.start("exec dvc repro --single-item train")
+    assert any(line.startswith("epoch 1/") for line in running.stdout)
+    stage = psutil.Process(running.pid).children(recursive=True)
+    running.kill()
+    reader = threading.Thread(target=running.communicate)  # It returns once no writer is left.
+    reader.start()
+    reader.join(timeout=30)
+    lived_on = reader.is_alive()
+    for process in stage if lived_on else ():
+        process.kill()
+    assert not lived_on
+
+
 def test_a_gpu_machine_trains_from_the_shards_alone(gpu_machine):
     pulled = {path.name for path in (gpu_machine.folder / "data").iterdir()}
-    assert pulled - {".gitignore", "datasets", "none"} == {"features"}
+    assert pulled - {".gitignore", "datasets.dvc", "links", "none"} == {"features"}
     assert 0 <= json.loads(gpu_machine.read("metrics.json"))["test"]["accuracy"] <= 1
     assert len(gpu_machine.read("reports/curves.csv").splitlines()) == 1 + 2
     blocked = gpu_machine.start("python -c 'import supar'")

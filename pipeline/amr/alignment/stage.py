@@ -14,7 +14,13 @@ from cmvfuse.formats.records import Row
 from cmvfuse.formats.roles import canonical_edge, role_id
 from cmvfuse.pipeline.amr.alignment.model import FILE_NAME, AlignerModel
 from cmvfuse.pipeline.amr.columns import AMR_COLUMNS
-from cmvfuse.pipeline.runner.task import Parser, SentenceStage, SentenceTask
+from cmvfuse.pipeline.runner.task import (
+    Device,
+    Parser,
+    SentenceStage,
+    SentenceTask,
+    library_versions,
+)
 from cmvfuse.settings.pipeline import AlignerSettings
 from cmvfuse.system.files import digest_path, digest_values
 
@@ -41,10 +47,15 @@ def make_task(section: AlignerSettings, *, cacheable: bool = True) -> SentenceTa
         load=partial(_load, folder),
         reads=("words", *AMR_COLUMNS.names),
         cacheable=cacheable,
+        conditions=_conditions,
     )
 
 
-def _load(folder: Path) -> Parser:
+def _conditions(device: Device) -> dict[str, str]:
+    return library_versions("penman")
+
+
+def _load(folder: Path, device: Device) -> Parser:
     """Adds edges to the rows that have only a graph. The aligner loads at the first of them."""
     model = cache(partial(AlignerModel.load, folder))
 

@@ -7,7 +7,9 @@ import torch
 from safetensors.torch import load_file, save
 from transformers import AutoModelForSeq2SeqLM
 
+from cmvfuse.formats.checksums import verify_checksums, write_checksums
 from cmvfuse.nn.adapters import load_trained, trained_tensors
+from cmvfuse.nn.hub import with_revision
 from cmvfuse.nn.pretrained import load_tokenizer, load_transformer
 from cmvfuse.pipeline.amr.backends.folders import (
     ADAPTER_CARD,
@@ -37,12 +39,14 @@ def save_adapter(
     tensors[_SENTINELS] = tensors.pop(_EMBEDDINGS)[sentinel_ids(tokenizer, pieces)]
     with replacing(folder / ADAPTER_WEIGHTS) as partial:
         partial.write_bytes(save({name: value.half() for name, value in tensors.items()}))
-    card = {"format_version": ADAPTER_FORMAT_VERSION, "base": base, "pieces": pieces}
+    card = {"format_version": ADAPTER_FORMAT_VERSION, "base": with_revision(base), "pieces": pieces}
     write_json(folder / ADAPTER_CARD, card)
+    write_checksums(folder, ADAPTER_CARD, ADAPTER_WEIGHTS)
 
 
 def load_adapter(folder: Path) -> tuple[Any, Any]:
     """The model, with the adapter merged into it, and its tokenizer."""
+    verify_checksums(folder)
     card = adapter_card(folder)
     model, tokenizer = load_base(card["base"])
     tensors = load_file(folder / ADAPTER_WEIGHTS)
@@ -53,5 +57,5 @@ def load_adapter(folder: Path) -> tuple[Any, Any]:
         outputs = embeddings.clone()
         outputs[tensors.pop(_UNWRITTEN).bool()] = embeddings[tokenizer.pad_token_id]
     model.lm_head.weight = torch.nn.Parameter(outputs)
-    load_trained(model, tensors)
+    load_trained(model, tensors, folder, adapted=model, frozen=[model.lm_head])
     return model.eval(), tokenizer

@@ -14,7 +14,7 @@ from cmvfuse.nn.hub import model_folder
 from cmvfuse.nn.pretrained import load_tokenizer, load_transformer
 from cmvfuse.pipeline.amr.backends.adapter import load_adapter
 from cmvfuse.pipeline.amr.backends.dialect import Dialect
-from cmvfuse.pipeline.amr.backends.folders import Kind, adapter_card, amrlib_options
+from cmvfuse.pipeline.amr.backends.folders import Kind, adapter_card, amrlib_options, base_model
 
 _ARCHITECTURES = ("t5", "bart")
 _ADAPTER_LIMITS = 256, 512
@@ -81,10 +81,7 @@ def _adapter(source: str) -> Seq2SeqModel:
 
 def _amrlib(source: str) -> Seq2SeqModel:
     options, model = amrlib_options(Path(source)), _model(source)
-    # amrlib's released models hold no tokenizer, and name their base model's.
-    named = options.get("tok_name_or_path", options["model_name_or_path"])
-    has_own = (Path(source) / "tokenizer.json").is_file()
-    tokenizer = load_tokenizer(source if has_own else named)
+    tokenizer = load_tokenizer(base_model("amrlib", source) or source)
     dialect = _dialect("amrlib", model, (options["max_in_len"], options["max_out_len"]))
     return Seq2SeqModel(model, tokenizer.backend_tokenizer, dialect)
 

@@ -9,12 +9,13 @@ from filelock import FileLock
 from tokenizers import Tokenizer
 
 from cmvfuse.errors import StorageError
+from cmvfuse.formats.checksums import verify_checksums, writing_with_checksums
 from cmvfuse.pipeline.amr.backends.dialect import Candidates, Dialect, SourceBatch
 from cmvfuse.pipeline.amr.backends.folders import Kind
-from cmvfuse.system.files import digest_values, local_cache, read_json, replacing_folder, write_json
+from cmvfuse.system.files import digest_values, local_cache, read_json, write_json
 from cmvfuse.system.progress import note
 
-_TOKENIZER, _DIALECT = "tokenizer.json", "dialect.json"
+_TOKENIZER, _DIALECT, _VERSION = "tokenizer.json", "dialect.json", "version.txt"
 _MOST_BATCHES_AT_ONCE = 4
 
 
@@ -59,31 +60,31 @@ def _threads() -> int:
     return os.cpu_count() or 1
 
 
-def load_cpu_engine(kind: Kind, source: str, weights: str) -> CpuEngine:
-    """Load the converted model that `weights` identifies, and convert it first if need be."""
+def load_cpu_engine(kind: Kind, source: str, weights: str, version: str) -> CpuEngine:
+    """Load the converted model that `weights` identifies, once it is whole and of this version."""
     folder = local_cache() / "amr" / digest_values(weights, ctranslate2.__version__)
-    try:
-        return CpuEngine(folder)
-    except Exception:  # Absent or damaged, for which `tokenizers` raises nothing narrower.
-        seen = _stamp(folder)
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if _stamp(folder) == seen:  # Otherwise another process has just converted it.
-                _convert(kind, source, folder)
-    except OSError as error:
-        raise StorageError(
-            f"the converted AMR parser cannot be written to {folder}: {error}",
-            "free some space, or point XDG_CACHE_HOME at a folder that you can write to.",
-        ) from error
+    if not _is_current(folder, version):
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.with_suffix(".lock")):
+                if not _is_current(folder, version):  # Another process may have just converted it.
+                    _convert(kind, source, folder, version)
+        except OSError as error:
+            raise StorageError(
+                f"the converted AMR parser cannot be written to {folder}: {error}",
+                "free some space, or point XDG_CACHE_HOME at a folder that you can write to.",
+            ) from error
     return CpuEngine(folder)
 
 
-def _stamp(folder: Path) -> int | None:
-    return folder.stat().st_mtime_ns if folder.exists() else None
+def _is_current(folder: Path, version: str) -> bool:
+    try:
+        return bool(verify_checksums(folder)) and (folder / _VERSION).read_text() == version
+    except (StorageError, OSError):
+        return False
 
 
-def _convert(kind: Kind, source: str, folder: Path) -> None:
+def _convert(kind: Kind, source: str, folder: Path, version: str) -> None:
     import torch
     from ctranslate2.converters.transformers import BartLoader, T5Loader
 
@@ -103,7 +104,8 @@ def _convert(kind: Kind, source: str, folder: Path) -> None:
     spec.config.unk_token = spec.config.eos_token = str(dialect.end_id)
     spec.validate()
     spec.optimize(quantization="int8")
-    with replacing_folder(folder) as partial:
+    with writing_with_checksums(folder) as partial:
         spec.save(str(partial))
         (partial / _TOKENIZER).write_text(checkpoint.tokenizer.to_str(), encoding="utf-8")
         write_json(partial / _DIALECT, asdict(dialect))
+        (partial / _VERSION).write_text(version)

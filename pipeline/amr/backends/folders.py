@@ -38,6 +38,18 @@ def amrlib_options(folder: Path) -> dict[str, Any]:
     return options
 
 
+def base_model(kind: Kind, source: str) -> str | None:
+    """The name of what a parser takes from outside a folder of its own, if anything."""
+    if kind == "adapter":
+        return adapter_card(Path(source))["base"]
+    if kind == "amrbart":
+        return None if Path(source).exists() else source
+    if (Path(source) / "tokenizer.json").is_file():
+        return None
+    options = amrlib_options(Path(source))  # amrlib's released models hold no tokenizer.
+    return options.get("tok_name_or_path", options["model_name_or_path"])
+
+
 def amrlib_kind(folder: Path) -> Kind:
     """Which of its two kinds of folder the `amrlib` backend has been given."""
     if (folder / ADAPTER_CARD).is_file():

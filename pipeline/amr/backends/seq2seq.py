@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.amr.backends.dialect import Candidates, Dialect, Engine, SourceBatch
 from cmvfuse.pipeline.amr.backends.folders import Kind
+from cmvfuse.pipeline.runner.task import Device
 
 _RETRY_BEAMS = 4
 _LENGTH_STEP = 8
@@ -69,30 +70,37 @@ class GraphParser:
         return None
 
 
-def load_seq2seq(kind: Kind, source: str, weights: str, beams: int) -> GraphParser:
-    """Load the model in the folder, or of the name, `source`. `weights` identifies its content."""
-    if _has_gpu():
+def load_seq2seq(
+    kind: Kind, source: str, weights: str, version: str, beams: int, device: Device
+) -> GraphParser:
+    """Load the model in the folder, or of the name, `source`.
+
+    `weights` identifies its content, and `version` all else that its conversion depends on.
+    """
+    if not runs_on_cpu(device):
         from cmvfuse.nn.hardware import best_device
         from cmvfuse.pipeline.amr.backends.checkpoints import load_checkpoint
         from cmvfuse.pipeline.amr.backends.torch_engine import TorchEngine
 
         checkpoint = load_checkpoint(kind, source)
-        engine = TorchEngine(checkpoint, best_device())
+        engine = TorchEngine(checkpoint, best_device(device))
         return GraphParser(
             engine, checkpoint.tokenizer, checkpoint.dialect, beams, _GPU_BATCH_TOKENS
         )
     from cmvfuse.pipeline.amr.backends.cpu_engine import load_cpu_engine
 
-    cpu = load_cpu_engine(kind, source, weights)
+    cpu = load_cpu_engine(kind, source, weights, version)
     return GraphParser(cpu, cpu.tokenizer, cpu.dialect, beams, _CPU_BATCH_TOKENS)
 
 
-def _has_gpu() -> bool:
+def runs_on_cpu(device: Device) -> bool:
     """Without NVIDIA's driver, the answer is known before torch has taken seconds to import."""
+    if device:
+        return str(device).startswith("cpu")
     try:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
-        return False
+        return True
     from cmvfuse.nn.hardware import best_device
 
-    return best_device().type == "cuda"
+    return best_device().type == "cpu"

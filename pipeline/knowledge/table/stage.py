@@ -3,6 +3,7 @@
 import numpy as np
 
 from cmvfuse.formats import layout
+from cmvfuse.formats.checksums import writing_with_checksums
 from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.pipeline.knowledge.table.build import build_table
 from cmvfuse.settings import Settings
@@ -15,6 +16,7 @@ def run(settings: Settings) -> None:
     else:
         no_vectors = np.zeros((0, settings.train_knowledge.dimensions), np.int8)
         table, figures = KnowledgeTable([], no_vectors, {}), {}
-    table.save(layout.KNOWLEDGE_TABLE)
+    with writing_with_checksums(layout.KNOWLEDGE_TABLE) as folder:
+        table.save(folder)
     report = {"words": len(table.words), "dimensions": table.vectors.shape[1], **figures}
     write_json(layout.REPORTS / "train_knowledge.json", report)

@@ -12,7 +12,7 @@ from typing import TypeVar
 from cmvfuse.errors import StorageError
 from cmvfuse.pipeline.runner.cache.index import Index, is_damage
 from cmvfuse.pipeline.runner.cache.store import SEGMENT_NAME, Store, folder_name
-from cmvfuse.pipeline.runner.task import Key, Outcome, SentenceTask, has_raised
+from cmvfuse.pipeline.runner.task import Key, Outcome, has_raised
 from cmvfuse.system.files import digest_values, local_cache
 from cmvfuse.system.progress import note
 
@@ -39,9 +39,9 @@ def index_path(store: Store, folder: str) -> Path:
 class TaskCache:
     """One parser's part of a cache. `expected` is how many sentences are about to be looked up."""
 
-    def __init__(self, store: Store, task: SentenceTask, expected: int = 0) -> None:
+    def __init__(self, store: Store, stage: str, identity: str, expected: int = 0) -> None:
         self._store = store
-        self._folder = folder_name(task.stage, task.identity)
+        self._folder = folder_name(stage, identity)
         self._expected = expected
         self._path: Path | None = None
         self._index: Index | None = None

@@ -10,7 +10,6 @@ and a reader notices any damage.
 import gzip
 import hashlib
 import json
-import os
 import re
 import stat
 import time
@@ -24,7 +23,7 @@ from fsspec.implementations.local import LocalFileSystem
 
 from cmvfuse.errors import CmvfuseError, StorageError, check_format_version
 from cmvfuse.pipeline.runner.task import Key, Outcome
-from cmvfuse.system.files import replacing
+from cmvfuse.system.files import replacing, set_access
 from cmvfuse.system.progress import note
 
 FORMAT_VERSION = 1
@@ -47,6 +46,8 @@ class Store:
             self._filesystem, self._root = fsspec.url_to_fs(location)
             self.url: str = self._filesystem.unstrip_protocol(self._root)
             self._is_marked = self._check_marker()
+            if not self._is_marked:
+                self._check_bucket()
 
     def names(self, folder: str = "") -> list[str]:
         return sorted(path.rstrip("/").rpartition("/")[2] for path in self._list(folder, False))
@@ -96,6 +97,17 @@ class Store:
         check_format_version(version, FORMAT_VERSION, f"the sentence cache at {self.location}")
         return True
 
+    def _check_bucket(self) -> None:
+        """Some servers, and s3fs itself, make the bucket that a write names."""
+        if hasattr(self._filesystem, "split_path"):
+            bucket = self._filesystem.split_path(self._root)[0]
+            if not self._filesystem.exists(bucket):
+                raise StorageError(
+                    f"the sentence cache at {self.location} cannot be opened: there is no bucket "
+                    f"{bucket}",
+                    "correct CMVFUSE_CACHE, or make the bucket first.",
+                )
+
     def _list(self, folder: str, detail: bool) -> list:
         path = f"{self._root}/{folder}".rstrip("/")
         with self._explaining("listed"):
@@ -113,7 +125,6 @@ class Store:
         try:
             self._filesystem.pipe_file(path, content)
         except FileNotFoundError:
-            # Without parents, or a mistyped S3 address would make a bucket.
             self._filesystem.mkdir(path.rpartition("/")[0], create_parents=False)
             self._filesystem.pipe_file(path, content)
 
@@ -138,19 +149,11 @@ def _digest(content: bytes) -> str:
 def _write_for_the_team(root: Path, relative: str, content: bytes) -> None:
     """Whoever may use the root may use what is in it, whatever the writer's umask and group."""
     path = root / relative
-    path.parent.mkdir(parents=True, exist_ok=True)
+    root.mkdir(parents=True, exist_ok=True, mode=0o770)  # It holds reviews' words.
+    path.parent.mkdir(exist_ok=True)
     like = root.stat()
     if path.parent != root:
-        _share(path.parent, like.st_gid, stat.S_IMODE(like.st_mode))
+        set_access(path.parent, like.st_gid, stat.S_IMODE(like.st_mode))
     with replacing(path) as partial:
         partial.write_bytes(content)
-        _share(partial, like.st_gid, like.st_mode & 0o666)
-
-
-def _share(path: Path, group: int, mode: int) -> None:
-    # A teammate may own it already, and some file systems keep no owners or modes.
-    with suppress(OSError):
-        if path.stat().st_gid != group:
-            os.chown(path, -1, group)
-    with suppress(OSError):
-        path.chmod(mode)
+        set_access(partial, like.st_gid, like.st_mode & 0o666)

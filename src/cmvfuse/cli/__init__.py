@@ -7,6 +7,8 @@ import typer
 
 from cmvfuse.cli import analyze, cache, convert, explain, predict, project, stage
 from cmvfuse.errors import CmvfuseError
+from cmvfuse.system.heap import limit_kernel_cache
+from cmvfuse.system.process import clean_up_when_told_to_end
 
 app = typer.Typer(
     help="Aspect-based sentiment analysis by CMV-Fuse.",
@@ -27,6 +29,8 @@ app.add_typer(cache.app, name="cache")
 
 def main() -> None:
     gc.set_threshold(50_000)  # At Python's 700, collecting is an eighth of the imports' time.
+    limit_kernel_cache()
+    clean_up_when_told_to_end()
     try:
         app()
     except (CmvfuseError, OSError) as error:

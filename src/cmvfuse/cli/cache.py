@@ -75,7 +75,7 @@ def prune(
     segments = [
         segment
         for segment in list_segments(store)
-        if stage in (None, segment.stage) and identity in (None, segment.identity)
+        if stage in (None, segment.stage) and segment.identity.startswith(identity or "")
     ]
     if not segments and (stage or identity):
         raise SettingsError(

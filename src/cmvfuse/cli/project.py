@@ -24,7 +24,7 @@ def use(
     dataset: Annotated[str | None, typer.Option(help=f"A folder in {DATASETS}/.")] = None,
 ) -> None:
     """Write a recipe's values into params.yaml."""
-    from cmvfuse.project.params_file import write_params
+    from cmvfuse.project.editing import write_params
     from cmvfuse.project.recipes import recipe_changes
     from cmvfuse.settings import load_settings
 
@@ -36,5 +36,5 @@ def use(
             f"there is no data set {dataset}",
             f"put its files in {DATASETS / dataset}/, or name one of {known}.",
         )
-    write_params(PARAMS, {"dataset": dataset} | recipe_changes(recipe, dataset), PARAMS)
+    write_params(PARAMS, {"dataset": dataset} | recipe_changes(recipe, dataset))
     print(f"{PARAMS} holds the {recipe} recipe, on {dataset}. Next: dvc repro")

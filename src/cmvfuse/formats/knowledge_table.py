@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from cmvfuse.errors import StorageError, check_format_version
+from cmvfuse.formats.checksums import verify_checksums
 from cmvfuse.system.files import digest_path, digest_values, replacing
 
 FORMAT_VERSION = 1
@@ -38,6 +39,7 @@ class KnowledgeTable:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        verify_checksums(folder)
         try:
             content = json.loads(gzip.decompress((folder / _WORDS).read_bytes()))
             check_format_version(content["format_version"], FORMAT_VERSION, folder)

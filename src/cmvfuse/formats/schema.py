@@ -6,7 +6,8 @@ and spans exclude their end. A view that is switched off, or that its parser fai
 
 import pyarrow as pa
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""From 2, a folder of shards has a list of its files."""
 
 ID = pa.field("id", pa.int64())
 """The sentence's number within its split. Stages join on it."""

@@ -6,6 +6,7 @@ bytes depend on nothing but their content.
 
 import itertools
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,15 @@ from typing import Any
 import pyarrow as pa
 
 from cmvfuse.errors import StorageError, check_format_version
+from cmvfuse.formats.checksums import CHECKSUMS, damaged, verify_checksums
 from cmvfuse.formats.records import Row
 from cmvfuse.formats.schema import FORMAT_VERSION
 from cmvfuse.system.files import replacing
 
 ROWS_PER_SHARD = 4096
+
+_SHARD_NAME = re.compile(r"\d+\.arrow")
+_FIX = "run `dvc pull` or `dvc repro`."
 
 Provenance = dict[str, dict[str, Any]]
 """For each stage that shaped a shard, its `identity` and `settings`."""
@@ -47,32 +52,50 @@ def write_split(
 
 
 def read_shard(path: Path) -> pa.Table:
-    """Map one shard into memory."""
+    """Map one shard into memory. `list_shards` has checked it against its folder's list."""
     try:
         table = pa.ipc.open_stream(pa.memory_map(str(path))).read_all()
         if not table.num_rows:  # A shard is one batch; a stream cut off before it opens as empty.
             raise pa.ArrowInvalid("it is cut short")
-    except (OSError, pa.ArrowInvalid) as error:
-        raise StorageError(
-            f"{path} cannot be read: {error}", "run `dvc pull` or `dvc repro`."
-        ) from error
-    version = (table.schema.metadata or {}).get(b"format_version")
-    if version is None:
-        raise StorageError(f"{path} is not a cmvfuse shard")
-    check_format_version(int(version), FORMAT_VERSION, path)
+        if b"format_version" not in (table.schema.metadata or {}):
+            raise StorageError(f"{path} is not a cmvfuse shard")
+        check_format_version(_version_of(table), FORMAT_VERSION, path)
+        if _version_of(table) == 1:  # It has no checksum, and Arrow trusts a damaged offset.
+            table.validate(full=True)
+    except (OSError, pa.ArrowException) as error:
+        raise StorageError(f"{path} cannot be read: {error}", _FIX) from error
     return table
+
+
+def _version_of(table: pa.Table) -> int:
+    return int(table.schema.metadata[b"format_version"])
 
 
 def provenance_of(table: pa.Table) -> Provenance:
     return json.loads(table.schema.metadata[b"provenance"])
 
 
-def list_shards(folder: Path) -> list[Path]:
-    """Every split's shards, in order, relative to the stage's folder."""
-    paths = sorted(path.relative_to(folder) for path in folder.glob("*/*.arrow"))
+def list_shards(folder: Path, split: str = "") -> list[Path]:
+    """The shards of a split or of all, in order, relative to `folder`, once they are checked."""
+    files = verify_checksums(folder, under=split and f"{split}/")
+    if files is None:
+        files = [path.relative_to(folder) for path in folder.glob(f"{split or '*'}/*")]
+        _check_unlisted(folder, [path for path in files if _SHARD_NAME.fullmatch(path.name)])
+    paths = sorted(path for path in files if _SHARD_NAME.fullmatch(path.name))
     if not paths:
-        raise StorageError(f"{folder} holds no shards", "run `dvc pull` or `dvc repro`.")
+        raise StorageError(f"{folder / split} holds no shards", _FIX)
     return paths
+
+
+def _check_unlisted(folder: Path, paths: list[Path]) -> None:
+    """Only format 1 may lack a list. There, a gap in the numbers still shows a missing shard."""
+    present = set(paths)
+    for path in paths:
+        if _version_of(read_shard(folder / path)) > 1:
+            raise damaged(folder, f"{CHECKSUMS} is missing")
+        before = path.with_stem(f"{max(int(path.stem) - 1, 0):05d}")
+        if before not in present:
+            raise damaged(folder, f"{before} is missing")
 
 
 def list_splits(folder: Path) -> list[str]:
@@ -81,10 +104,7 @@ def list_splits(folder: Path) -> list[str]:
 
 def open_split(folder: Path, split: str) -> pa.Table:
     """A whole split, mapped into memory."""
-    paths = sorted((folder / split).glob("*.arrow"))
-    if not paths:
-        raise StorageError(f"{folder} has no `{split}` split", "run `dvc pull` or `dvc repro`.")
-    return pa.concat_tables(map(read_shard, paths))
+    return pa.concat_tables(read_shard(folder / path) for path in list_shards(folder, split))
 
 
 def read_joined(folders: Iterable[Path], shard: Path) -> tuple[pa.Table, Provenance]:

@@ -1,12 +1,14 @@
 """Low-rank adapters (LoRA), which the bundled models and some recipes keep over a frozen model."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from cmvfuse.formats.checksums import damaged
 from cmvfuse.nn.prepacking import can_pack, linear, packed
 from cmvfuse.nn.pretrained import replace_layers
 
@@ -113,8 +115,28 @@ def merged_tensors(model: nn.Module) -> dict[str, Tensor]:
 
 
 @torch.no_grad()
-def load_trained(model: nn.Module, tensors: Mapping[str, Tensor]) -> None:
-    """Put `trained_tensors` into a model without adapters, which are merged into its weights."""
+def load_trained(
+    model: nn.Module,
+    tensors: Mapping[str, Tensor],
+    origin: Path,
+    *,
+    adapted: nn.Module | None = None,
+    frozen: Iterable[nn.Module] = (),
+) -> None:
+    """Put `trained_tensors` into a model without adapters, which are merged into its weights.
+
+    Every weight outside `adapted` and `frozen` must be there, and an adapter for every linear layer
+    of `adapted` outside `frozen`.
+    """
+    still = {module for part in frozen for module in part.modules()}
+    inside = set(adapted.modules()) - still if adapted else set()
+    pretrained = {weight for module in still | inside for weight in module.parameters(False)}
+    needed = {name for name, weight in model.named_parameters() if weight not in pretrained}
+    for name, module in model.named_modules():
+        if module in inside and type(module) is nn.Linear:
+            needed |= {name + _DOWN, name + _UP}
+    if missing := needed - tensors.keys():
+        raise damaged(origin, f"it lacks weights, such as {min(missing)}")
     for name, value in tensors.items():
         if name.endswith(_DOWN):
             layer = name.removesuffix(_DOWN)

@@ -7,8 +7,9 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+def best_device(named: str | None = None) -> torch.device:
+    """The device that is named, or else a GPU if there is one."""
+    return torch.device(named or ("cuda" if torch.cuda.is_available() else "cpu"))
 
 
 def has_fast_bf16(device: torch.device) -> bool:

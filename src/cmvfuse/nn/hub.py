@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cmvfuse.errors import ModelError
-from cmvfuse.system.files import sha256_of
+from cmvfuse.system.files import digest_path, sha256_of
 from cmvfuse.system.progress import note
 
 PINNED = {
@@ -20,9 +20,13 @@ PINNED = {
 
 _CONFIG_AND_TOKENIZER = ["*.json", "*.txt", "*.model", "*.codes"]
 _WEIGHTS_BY_PREFERENCE = ("model*.safetensors", "pytorch_model*.bin")
-_COMMIT, _SHA256 = re.compile(r"[0-9a-f]{40}"), re.compile(r"[0-9a-f]{64}")
+_SHA256 = re.compile(r"[0-9a-f]{64}")
 
 _verified: set[Path] = set()
+
+
+def is_commit(revision: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{40}", revision))
 
 
 def with_revision(name: str) -> str:
@@ -31,7 +35,7 @@ def with_revision(name: str) -> str:
     revision = revision or PINNED.get(name, "main")
     if Path(name).exists():
         return name
-    if _COMMIT.fullmatch(revision):
+    if is_commit(revision):
         return f"{repository}@{revision}"
     from huggingface_hub import resolve_revision
     from huggingface_hub.errors import RevisionResolutionError
@@ -41,6 +45,11 @@ def with_revision(name: str) -> str:
         return f"{repository}@{found.resolved}"
     with _explaining(repository, revision):
         return f"{repository}@{resolve_revision(repository, revision=revision).resolved}"
+
+
+def content_id(name: str) -> str:
+    """What changes when a model does: a hub model's commit, or a hash of a folder's files."""
+    return digest_path(Path(name)) if Path(name).exists() else with_revision(name).partition("@")[2]
 
 
 def model_folder(name: str, *, weights: bool) -> Path:

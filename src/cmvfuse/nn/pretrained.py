@@ -1,6 +1,5 @@
 """Loading Hugging Face models, and changing their layers."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -10,10 +9,11 @@ from torch import nn
 
 from cmvfuse.errors import ModelError
 from cmvfuse.nn.hub import model_folder
-from cmvfuse.system.heap import limit_kernel_cache
+from cmvfuse.system.process import environment_defaults
 
 Layer = TypeVar("Layer", bound=nn.Module)
 
+_NO_BAR = {"disable": True}
 _NEVER_READ = ("pooler.", "final_logits_bias")
 _EMPTY_VOCABULARY = 1
 """The tokenizer that transformers makes from no files has special tokens, and at most `▁`."""
@@ -57,20 +57,24 @@ def load_tokenizer(name: str) -> Any:
 
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
-    # Or transformers fetches compiled kernels from the hub for a GPU, and runs them.
-    os.environ.setdefault("USE_HUB_KERNELS", "NO")
-    limit_kernel_cache()
+    """Load quietly, and leave the library's logging as the caller had it."""
     from transformers.utils import logging
 
+    verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    hook = logging.set_tqdm_hook(lambda bar, given, options: bar(*given, **options | _NO_BAR))
     try:
-        yield
+        # Or transformers may fetch compiled kernels from the hub for a GPU, and run them.
+        with environment_defaults(USE_HUB_KERNELS="NO"):
+            yield
     except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).partition("\n")[0]
         raise ModelError(
             f"the model {name} cannot be loaded: {cause}", "check that its files are all there."
         ) from error
+    finally:
+        logging.set_verbosity(verbosity)
+        logging.set_tqdm_hook(hook)
 
 
 def replace_layers(model: nn.Module, kind: type[Layer], make: Callable[[Layer], nn.Module]) -> None:

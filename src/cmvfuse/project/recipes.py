@@ -41,4 +41,16 @@ def apply_changes(values: Any, changes: Changes) -> None:
         section = values
         for step in sections:
             section = section.setdefault(step, {})
+        _assign(section, name, value)
+
+
+def _assign(section: Any, name: str, value: Any) -> None:
+    """Key by key, since the YAML editor's comments hang on the mappings that it read."""
+    old = section.get(name)
+    if isinstance(old, dict) and isinstance(value, dict):
+        for key in old.keys() - value.keys():
+            del old[key]
+        for key in value:
+            _assign(old, key, value[key])
+    elif name not in section or old != value:
         section[name] = copy.deepcopy(value)

@@ -1,6 +1,12 @@
-"""Outside the checkout DVC has no source files to watch, so it watches their hashes."""
+"""A hash of the code and bundled weights that each stage depends on, by `dvc.yaml`.
 
+A project has no source files for DVC to watch, so it watches these. The sentence cache's keys hold
+them too.
+"""
+
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -13,19 +19,30 @@ TEMPLATES = Path(__file__).with_name("templates")
 _PACKAGE = Path(__file__).parents[1]
 
 
-def is_source(dependency: str) -> bool:
-    return dependency.split("/")[0] in ("pipeline", "model", "src")
+@cache
+def template_stages() -> dict[str, Any]:
+    return yaml.safe_load((TEMPLATES / "dvc.yaml.in").read_bytes())["stages"]
+
+
+def stage_sources() -> dict[str, list[str]]:
+    """Each stage's dependencies that are part of the package."""
+    return {
+        name: [path for path in stage["deps"] if path.startswith(("pipeline", "model", "src/"))]
+        for name, stage in template_stages().items()
+    }
+
+
+@cache
+def _source_digest(path: str) -> str:
+    return digest_path(_PACKAGE / path.removeprefix("src/cmvfuse/"))
+
+
+def stage_revision(stage: str) -> str:
+    return digest_values(list(map(_source_digest, stage_sources().get(stage, []))))
 
 
 def installed_revisions() -> dict[str, str]:
-    """For each stage, a hash of the installed code and weights that it depends on."""
-    stages = yaml.safe_load((TEMPLATES / "dvc.yaml.in").read_bytes())["stages"]
-    sources = {name: list(filter(is_source, stage["deps"])) for name, stage in stages.items()}
-    digests = {
-        path: digest_path(_PACKAGE / path.removeprefix("src/cmvfuse/"))
-        for path in set().union(*sources.values())
-    }
-    return {name: digest_values([digests[p] for p in paths]) for name, paths in sources.items()}
+    return {stage: stage_revision(stage) for stage in stage_sources()}
 
 
 def check_revisions() -> None:

@@ -4,23 +4,43 @@ import hashlib
 import json
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+_NO_CONTENT = ("__pycache__", "README.md", "checksums.json")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary name, which becomes `path` if the block succeeds."""
+    """Yield a temporary file, which becomes `path` if the block succeeds.
+
+    It gets the group and mode of the file that it replaces, or else those of any new file.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
+    partial = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex}.partial")
     try:
+        partial.touch(0o600 if path.exists() else 0o666, exist_ok=False)
+        like = (path if path.exists() else partial).stat()
         yield partial
+        set_access(partial, like.st_gid, stat.S_IMODE(like.st_mode))  # safetensors makes it 600.
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def set_access(path: Path, group: int, mode: int) -> None:
+    """As far as is allowed: someone else may own it, and some file systems keep no modes."""
+    try:
+        if path.stat().st_gid != group:
+            os.chown(path, -1, group)
+    except OSError:
+        mode &= ~stat.S_IRWXG  # Those rights were meant for another group.
+    with suppress(OSError):
+        path.chmod(mode)
 
 
 @contextmanager
@@ -65,11 +85,15 @@ def digest_path(path: Path) -> str:
         {
             child.name: digest_path(child)
             for child in path.iterdir()
-            if child.name not in ("__pycache__", "README.md") and not child.name.startswith(".")
+            if child.name not in _NO_CONTENT and not child.name.startswith(".")
         }
     )
 
 
 def local_cache() -> Path:
-    """This user's folder for downloads and converted parsers."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cmvfuse"
+    """This user's folder for downloads and parses. It holds reviews' words, so it is private."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cmvfuse"
+    with suppress(OSError):  # A place that cannot be written to is explained by whatever writes.
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        folder.chmod(0o700)
+    return folder

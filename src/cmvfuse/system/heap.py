@@ -4,6 +4,12 @@ import ctypes
 import os
 import platform
 
+KERNEL_CACHE_LIMIT = {"LRU_CACHE_CAPACITY": "64"}
+"""torch keeps 1,024 bf16 kernels in front of oneDNN's own 1,024, at 0.3 MB or more each.
+
+It reads this variable at its first such product.
+"""
+
 _GLIBC = platform.libc_ver()[0] == "glibc"
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _NEVER, _LARGEST_MMAP_THRESHOLD = -1, 32 * 2**20
@@ -23,8 +29,6 @@ def reuse_freed_memory() -> None:
 
 
 def limit_kernel_cache() -> None:
-    """torch keeps 1,024 bf16 kernels in front of oneDNN's own 1,024, at 0.3 MB or more each.
-
-    It reads this variable at its first such product.
-    """
-    os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+    """For a process that is ours. A library call sets the variable only while it runs."""
+    for name, value in KERNEL_CACHE_LIMIT.items():
+        os.environ.setdefault(name, value)

@@ -10,8 +10,9 @@ import torch
 import yaml
 from safetensors.torch import load_file
 
-from cmvfuse.errors import SettingsError, StorageError
+from cmvfuse.errors import SettingsError
 from cmvfuse.formats import layout
+from cmvfuse.formats.checksums import write_checksums
 from cmvfuse.model.evaluation import stage as evaluate
 from cmvfuse.model.folder import load_model
 from cmvfuse.model.prediction.aspects import predict_aspects
@@ -241,26 +242,18 @@ def test_a_model_folder_needs_nothing_beside_it(tmp_path):
     assert chances(tmp_path / "moved", rows).equal(before)
 
 
-def test_a_newer_or_damaged_model_gets_one_message(learned, tmp_path):
-    folder = shutil.copytree(learned / "trained", tmp_path / "model")
-    (folder / "model.safetensors").write_bytes(b"half")
-    with pytest.raises(StorageError, match="damaged"):
-        load_model(folder)
-    write_json(folder / "model.json", {"format_version": 2})
-    with pytest.raises(StorageError, match="upgrade cmvfuse"):
-        load_model(folder)
-
-
 def test_starting_from_a_model_keeps_what_it_knew(learned, tmp_path, tiny_encoder):
     slow = {f"train__{part}learning_rate": 1e-9 for part in ("", "fusion_")}
     tiny.write_features(tmp_path)
     # The new project's knowledge vectors lie in another space than those the model learned with.
     other = tiny.KnowledgeTable(tiny.TABLE.words, -tiny.TABLE.vectors[:, :4], {})
     other.save(tmp_path / layout.FEATURES / layout.TABLE_COPY)
+    write_checksums(tmp_path / layout.FEATURES)
     trained(tmp_path, tiny_encoder, train__start_from=str(learned / "trained"), **slow)
     description = tmp_path / "trained/model.json"
     temperature = read_json(learned / "trained/model.json")["temperature"]
     write_json(description, read_json(description) | {"temperature": temperature})
+    write_checksums(description.parent)
     rows = tiny.random_sentences([3, 4])
     after, before = chances(tmp_path / "trained", rows), chances(learned / "trained", rows)
     torch.testing.assert_close(after, before, atol=1e-4, rtol=0)

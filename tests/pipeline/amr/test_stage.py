@@ -9,9 +9,13 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 import torch
+from huggingface_hub import snapshot_download
+from tokenizers import Tokenizer
+from tokenizers.models import BPE
 
 from cmvfuse.errors import ModelError, SettingsError, StorageError
 from cmvfuse.formats import layout
+from cmvfuse.formats.checksums import write_checksums
 from cmvfuse.formats.shards import write_shard
 from cmvfuse.pipeline.amr.backends import checkpoints
 from cmvfuse.pipeline.amr.backends.seq2seq import GraphParser
@@ -23,6 +27,7 @@ from cmvfuse.settings.pipeline import AmrSettings
 from tests.pipeline.amr import tiny_parsers
 from tests.pipeline.amr.graphs import meaning
 from tests.pipeline.amr.tiny_parsers import GRAPHS, amrlib_options, edit_config
+from tests.tiny import zero_a_block
 
 ROWS = [{"words": sentence.split()} for sentence in GRAPHS]
 MEANINGS = [meaning(graph) for graph in GRAPHS.values()]
@@ -51,7 +56,7 @@ def models(tmp_path_factory):
 
 
 def load(**settings):
-    return pickle.loads(pickle.dumps(make_task(AmrSettings(**settings)).load))()
+    return pickle.loads(pickle.dumps(make_task(AmrSettings(**settings)).load))(None)
 
 
 def on_torch(kind, source, device="cpu", beams=1):
@@ -165,11 +170,33 @@ def test_identity_follows_content_and_what_changes_the_output(models, tmp_path):
     assert identity(backend="direct", beams=2) == identity(backend="direct") != identity()
 
 
+def test_an_earlier_releases_conversion_is_made_again(models, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    load(path=models / "bart")
+    (tokenizer,) = tmp_path.rglob("tokenizer.json")
+    Tokenizer(BPE()).save(str(tokenizer))
+    for name in ("checksums.json", "version.txt"):
+        tokenizer.with_name(name).unlink()
+    assert meanings(load(path=models / "bart")(ROWS)) == MEANINGS
+
+
+def test_the_caches_key_follows_a_hub_models_revision_and_the_precision(models, hub, tmp_path):
+    name, folder = "someone/amrbart", copy_of(models / "amrbart", tmp_path)
+    first = hub.publish(name, folder)
+    task = make_task(AmrSettings(backend="amrbart", model=name))
+    before = task.cache_identity("cpu")
+    assert before == task.cache_identity("cpu") != task.cache_identity("cuda")
+    edit_config(folder, dropout=0.5)
+    assert hub.publish(name, folder) != first
+    snapshot_download(name)  # The user updates their copy.
+    assert task.cache_identity("cpu") != before
+
+
 def test_a_damaged_conversion_is_made_again(models, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     load(path=models / "bart")
     (weights,) = tmp_path.rglob("model.bin")
-    weights.write_bytes(weights.read_bytes()[:2000])
+    zero_a_block(weights)
     assert meanings(load(path=models / "bart")(ROWS)) == MEANINGS
 
 
@@ -179,7 +206,7 @@ def test_a_converted_model_parses_without_torch(models):
     code = f"""
 import sys
 from cmvfuse.pipeline.amr.stage import AmrSettings, make_task
-assert make_task(AmrSettings(path={str(models / "bart")!r})).load()({ROWS!r})[0]["amr"]
+assert make_task(AmrSettings(path={str(models / "bart")!r})).load(None)({ROWS!r})[0]["amr"]
 assert not {{"torch", "transformers", "unidecode"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -203,6 +230,7 @@ def test_the_stage_keeps_the_row_of_a_sentence_that_fails(models, tmp_path, monk
     words = [ROWS[0]["words"], ["food"] * 200, ROWS[1]["words"]]
     shard = Path("train/00000.arrow")
     write_shard(layout.SENTENCES / shard, pa.table({"id": [0, 1, 2], "words": words}), {})
+    write_checksums(layout.SENTENCES)
     settings = {"parse_amr": {"path": models / "bart"}, "runner": {"max_failed_share": 0.5}}
     run_view_stage("parse_amr", Settings(views={"amr": view}, **settings))
     graphs = pa.ipc.open_stream(layout.AMR / shard).read_all()["amr"].to_pylist()

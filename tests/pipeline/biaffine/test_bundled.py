@@ -21,7 +21,7 @@ from cmvfuse.pipeline.syntax.stages import CONSTITUENCY_PARSER, DEPENDENCY_PARSE
 from cmvfuse.settings import Settings
 from cmvfuse.settings.pipeline import SyntaxSettings
 from cmvfuse.system.files import read_json, write_json
-from tests.tiny import random_sentences
+from tests.tiny import random_sentences, write_shards, zero_a_block
 
 PLAIN = ["The", "waiter", "brought", "cold", "soup", "."]
 AWKWARD = [
@@ -87,7 +87,7 @@ def test_the_packed_pass_equals_the_padded_one(tiny_encoder):
 def test_the_stages_write_shards_and_a_view_that_is_off_is_null(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rows = random_sentences([3, 6])
-    shards.write_split(layout.SENTENCES, "train", rows, schema.SENTENCES, {})
+    write_shards(layout.SENTENCES, "train", rows, schema.SENTENCES, {})
     settings = Settings.model_validate({"views": {"constituency": False}})
     run_view_stage("parse_dependency", settings)
     run_view_stage("parse_constituency", settings)
@@ -101,16 +101,24 @@ def test_identity_follows_the_weights_and_not_their_place(tmp_path):
     folder = shutil.copytree(layout.BUNDLED / "dependency", tmp_path / "own")
     bundled = DEPENDENCY_PARSER.task(SyntaxSettings()).identity
     assert DEPENDENCY_PARSER.task(SyntaxSettings(path=folder)).identity == bundled
-    (folder / "weights.safetensors").write_bytes(b"cut")
+    zero_a_block(folder / "weights.safetensors")
     damaged = DEPENDENCY_PARSER.task(SyntaxSettings(path=folder))
     assert damaged.identity != bundled
-    with pytest.raises(ModelError, match="holds no parser that can be read"):
-        damaged.load()
+    with pytest.raises(StorageError, match="does not match its checksum"):
+        damaged.load(None)
+
+
+def test_the_caches_key_follows_the_precision(monkeypatch):
+    task, keys = DEPENDENCY_PARSER.task(SyntaxSettings()), set()
+    for has_bf16 in (False, True):
+        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda has=has_bf16: has)
+        keys.add(task.cache_identity("cpu"))
+    assert len(keys) == 2
 
 
 def test_a_path_may_hold_parses(tmp_path):
     (path := tmp_path / "trees.ptb").write_text("(TOP (INTJ (UH Wow)))")
-    parser = CONSTITUENCY_PARSER.task(SyntaxSettings(path=path)).load()
+    parser = CONSTITUENCY_PARSER.task(SyntaxSettings(path=path)).load(None)
     assert parser([{"words": ["Wow"]}]) == [
         {"constituents": [{"start": 0, "end": 1, "label": "INTJ"}]}
     ]
@@ -122,8 +130,8 @@ def test_wrong_settings_are_explained(tmp_path):
     with pytest.raises(ModelError, match="does not exist"):
         DEPENDENCY_PARSER.task(SyntaxSettings(path=tmp_path / "absent"))
     with pytest.raises(ModelError, match="another stage's parser"):
-        DEPENDENCY_PARSER.task(SyntaxSettings(path=layout.BUNDLED / "constituency")).load()
+        DEPENDENCY_PARSER.task(SyntaxSettings(path=layout.BUNDLED / "constituency")).load(None)
     later = read_json(layout.BUNDLED / "dependency/parser.json") | {"format_version": 99}
     write_json(tmp_path / "parser.json", later)
     with pytest.raises(StorageError, match="format version 99"):
-        DEPENDENCY_PARSER.task(SyntaxSettings(path=tmp_path)).load()
+        DEPENDENCY_PARSER.task(SyntaxSettings(path=tmp_path)).load(None)

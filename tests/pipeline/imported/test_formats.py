@@ -27,7 +27,7 @@ def parse(stage, path, *sentences):
     load = pickle.loads(
         pickle.dumps(imported_task(stage, path, {}, find_stage(stage).columns).load)
     )
-    return load()([{"words": sentence.split()} for sentence in sentences])
+    return load(None)([{"words": sentence.split()} for sentence in sentences])
 
 
 def test_one_folder_serves_all_three_stages(tmp_path, capsys):

@@ -27,7 +27,7 @@ def heads_from(tmp_path):
         (tmp_path / "a.conllu").write_text("\n".join(lines))
         parser = imported_task(
             "parse_dependency", tmp_path, {}, find_stage("parse_dependency").columns
-        ).load()
+        ).load(None)
         return lambda text: (parser([{"words": text.split(" ")}])[0] or {}).get("heads")
 
     return write
@@ -119,7 +119,7 @@ def test_any_two_divisions_give_a_forest_and_nested_phrases(data):
 def test_raw_rest14_gets_the_published_parses(stage, column, file, mirror):
     texts = read_texts(mirror / "semeval14/Restaurants_Test_Gold.xml")
     rows = [row for row in sentence_rows(texts, "rest14") if row["aspects"]]
-    found = imported_task(stage, mirror / file, {}, find_stage(stage).columns).load()(rows)
+    found = imported_task(stage, mirror / file, {}, find_stage(stage).columns).load(None)(rows)
     assert (len(rows), found.count(None)) == (600, 1)  # The published edition has 599 sentences.
     published = {tuple(row["words"]): row[column] for row in read_published(mirror / file)}
     unchanged = [

@@ -9,6 +9,7 @@ from cmvfuse.pipeline.knowledge.table import stage as table_stage
 from cmvfuse.pipeline.runner.stage import run_view_stage
 from cmvfuse.settings import Settings
 from cmvfuse.system.files import read_json
+from tests.tiny import write_shards
 
 SENTENCES = [["The", "Soups", "ate", "naan", "!"], ["was", "it", "soup"]]
 
@@ -17,7 +18,7 @@ SENTENCES = [["The", "Soups", "ate", "naan", "!"], ["was", "it", "soup"]]
 def run_stages(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rows = [{"id": number, "words": words} for number, words in enumerate(SENTENCES)]
-    shards.write_split(layout.SENTENCES, "train", rows, schema.SENTENCES, {})
+    write_shards(layout.SENTENCES, "train", rows, schema.SENTENCES, {})
 
     def run(vectors, **views):
         (tmp_path / "own.txt").write_text(vectors)
@@ -37,7 +38,7 @@ def test_words_find_their_rows_and_coverage_is_reported(run_stages, capsys):
     assert (report["content_words"], report["covered"], report["coverage"]) == (4, 3, 0.75)
     assert "Warning" not in capsys.readouterr().err
     load = pickle.loads(pickle.dumps(make_task(layout.KNOWLEDGE_TABLE).load))
-    assert load()([{"words": ["eating"]}]) == [{"knowledge_rows": [1]}]
+    assert load(None)([{"words": ["eating"]}]) == [{"knowledge_rows": [1]}]
 
 
 def test_a_table_that_shares_no_word_gives_a_warning(run_stages, capsys):

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cmvfuse.pipeline.runner.parsing import LoadedTask, open_cache
+from cmvfuse.pipeline.runner.cache.lookup import open_cache
+from cmvfuse.pipeline.runner.parsing import LoadedTask
 from tests.pipeline.runner.toy import corpus, rows_of, run, true_lengths, write_sentences
 
 
@@ -41,7 +42,7 @@ def test_results_come_back_as_a_shard_holds_them(toy):
     def parse(rows):
         return [{"lengths": np.array([1, 2], np.int16), "mates": 0.1} for _ in rows]
 
-    first, second = LoadedTask(replace(toy.task, load=lambda: parse)).apply(rows_of(["a", "a"]))
+    first, second = LoadedTask(replace(toy.task, load=lambda _: parse)).apply(rows_of(["a", "a"]))
     assert first == second == {"lengths": [1, 2], "mates": float(np.float32(0.1))}
     assert first["lengths"] is not second["lengths"]
 
@@ -51,5 +52,5 @@ def test_a_result_that_is_unfit_or_left_out_fails_its_sentence_alone(toy, bad):
     def parse(rows):
         return [r for row in rows for r in (bad if row["words"] == ["b"] else [{"lengths": [1]}])]
 
-    results = LoadedTask(replace(toy.task, load=lambda: parse)).apply(rows_of("abc"))
+    results = LoadedTask(replace(toy.task, load=lambda _: parse)).apply(rows_of("abc"))
     assert [result["lengths"] for result in results] == [[1], None, [1]]

@@ -19,6 +19,7 @@ ray_engine = pytest.importorskip("cmvfuse.pipeline.runner.ray_engine")
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:ray")
 
+IMPORT_PATH = os.pathsep.join([str(ROOT), str(ROOT / "src")])
 SENTENCES = ["boom", "none", *corpus(70), *corpus(30, start=55)]
 
 
@@ -27,7 +28,7 @@ def cluster():
     """Gives the function that lists the cluster's processes."""
     others = set(psutil.Process().children(recursive=True))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(ROOT))
+        patch.setenv("PYTHONPATH", IMPORT_PATH)
         patch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
         ray_engine.start_private_cluster(num_cpus=2, num_gpus=2, object_store_memory=100 << 20)
     yield lambda: set(psutil.Process().children(recursive=True)) - others
@@ -54,6 +55,14 @@ def test_ray_gives_the_local_bytes_with_a_model_and_a_gpu_for_each_worker(cluste
     loads = toy.events("load")
     assert len({load["load"] for load in loads} - {os.getpid()}) == len(loads) == 2
     assert {load["gpus"] for load in loads} == {"0", "1"}
+
+
+def test_parses_are_cached_under_the_workers_conditions_and_not_the_drivers(cluster, toy, local):
+    task = replace(toy.task, conditions=lambda _: {"gpu": bool(os.getenv("CUDA_VISIBLE_DEVICES"))})
+    run(task, engine="ray", workers=1)
+    toy.forget()
+    run(task)
+    assert toy.parsed() == local[2]
 
 
 def test_a_killed_worker_changes_nothing(cluster, toy, local):
@@ -84,7 +93,7 @@ def test_a_workers_error_reaches_the_user_and_finished_chunks_are_kept(cluster, 
 def test_a_parser_that_always_kills_its_worker_stops_the_stage(cluster, toy, monkeypatch):
     monkeypatch.setattr(ray_engine, "RETRIES", 1)
     write_sentences(corpus(3))
-    task = replace(toy.task, load=lambda: os.kill(os.getpid(), signal.SIGKILL))
+    task = replace(toy.task, load=lambda _: os.kill(os.getpid(), signal.SIGKILL))
     with pytest.raises(ModelError, match="measure failed on Ray"):
         run(task, engine="ray")
 
@@ -98,7 +107,7 @@ run(Toy(Path({str(toy.log)!r}), moody=True).task, engine="ray", workers=1)
     environment = {
         "RAY_ADDRESS": ray.get_runtime_context().gcs_address,
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Keeps this client on loopback too.
-        "PYTHONPATH": str(ROOT),
+        "PYTHONPATH": IMPORT_PATH,
     }
     subprocess.run([sys.executable, "-c", script], env=os.environ | environment, check=True)
     assert files_in("out") == local[0]
@@ -120,7 +129,7 @@ def test_a_private_cluster_keeps_to_loopback(cluster):
 def test_finished_work_starts_no_cluster(toy, monkeypatch):
     write_sentences(corpus(20))
     run(toy.task, "local")
-    monkeypatch.setattr(ray_engine, "connected", lambda: pytest.fail("Ray was started"))
+    monkeypatch.setattr(ray_engine, "_connected", lambda _: pytest.fail("Ray was started"))
     run(toy.task, engine="ray")
     assert files_in("out") == files_in("local")
 

@@ -8,6 +8,7 @@ import pytest
 
 from cmvfuse.errors import InputError, ModelError, SettingsError, StorageError
 from cmvfuse.formats import shards
+from cmvfuse.formats.checksums import write_checksums
 from tests.pipeline.runner.toy import (
     INGEST,
     corpus,
@@ -76,13 +77,14 @@ def test_the_parser_sees_the_columns_that_it_reads_from_every_input(toy):
     write_sentences(["same words"] * 3)
     graphs = pa.table({"id": [0, 1, 2], "graph": ["a", "bb", "a"], "other": [1, 2, 3]})
     shards.write_shard(Path("graphs/train/00000.arrow"), graphs, INGEST)
+    write_checksums(Path("graphs"))
     seen = []
 
     def parse(rows):
         seen.extend(rows)
         return [{"lengths": [len(row["graph"])]} for row in rows]
 
-    task = replace(toy.task, load=lambda: parse, reads=("words", "graph"))
+    task = replace(toy.task, load=lambda _: parse, reads=("words", "graph"))
     run(task, inputs=["sentences", "graphs"])
 
     assert seen == [{"words": ["same", "words"], "graph": graph} for graph in ("a", "bb")]
@@ -102,7 +104,7 @@ def test_nothing_stale_survives(toy):
     Path("out/train/.00001.arrow.1234.partial").write_bytes(b"half")
     write_sentences(corpus(5))
     run(toy.task)
-    assert list(files_in("out")) == ["train/00000.arrow"]
+    assert files_in("out").keys() == {"checksums.json", "train/00000.arrow"}
 
 
 @pytest.mark.parametrize("cacheable", [True, False])
@@ -174,7 +176,7 @@ def test_passing_troubles_stop_the_stage_and_are_not_cached(toy, trouble, kind, 
 def test_a_parser_that_cannot_load_stops_the_stage(toy):
     write_sentences(corpus(3))
     with pytest.raises(ModelError, match="measure cannot load its parser: KeyError: 'weights'"):
-        run(replace(toy.task, load=lambda: {}["weights"]), max_failed_share=1)
+        run(replace(toy.task, load=lambda _: {}["weights"]), max_failed_share=1)
 
 
 def test_ray_is_named_when_it_is_missing(toy, monkeypatch):

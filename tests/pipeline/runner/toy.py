@@ -10,6 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from cmvfuse.formats import shards
+from cmvfuse.formats.checksums import write_checksums
 from cmvfuse.pipeline.runner.stage import run_stage
 from cmvfuse.pipeline.runner.task import SentenceStage, SentenceTask
 from cmvfuse.settings.pipeline import RunnerSettings
@@ -41,7 +42,7 @@ class Toy:
             "measure", self.identity, settings, LENGTHS, self.load, cacheable=self.cacheable
         )
 
-    def load(self):
+    def load(self, device):
         self._record(load=os.getpid(), gpus=os.environ.get("CUDA_VISIBLE_DEVICES"))
         deadline = time.monotonic() + 120
         while self.loads_beside and len(self.events("load")) <= self.loads_beside:
@@ -97,6 +98,7 @@ def write_sentences(sentences, split="train", folder=Path("sentences"), per_shar
     for index, start in enumerate(range(0, len(rows), per_shard)):
         table = pa.Table.from_pylist(rows[start : start + per_shard], SENTENCES)
         shards.write_shard(folder / split / f"{index:05d}.arrow", table, INGEST)
+    write_checksums(folder)
 
 
 def run(task, out="out", inputs=("sentences",), **settings):

@@ -77,7 +77,7 @@ def supars_own(parser, name):
 
 
 def load(name, **settings):
-    return TASKS[name].task(SyntaxSettings(**settings)).load()
+    return TASKS[name].task(SyntaxSettings(**settings)).load(None)
 
 
 @pytest.mark.parametrize("name", TASKS)

@@ -118,7 +118,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def align():
-    parser = make_task(AlignerSettings()).load()
+    parser = make_task(AlignerSettings()).load(None)
 
     def edges(words, graph):
         [row] = parser([{"words": words, "amr": graph, "amr_edges": None}])

@@ -17,6 +17,7 @@ from cmvfuse.pipeline.runner.stage import run_view_stage
 from cmvfuse.settings import Settings
 from cmvfuse.settings.pipeline import AlignerSettings
 from cmvfuse.system.files import read_json
+from tests.tiny import write_shards
 
 EDGES = [{"source": 1, "role": ":mod", "target": 0}]
 
@@ -37,7 +38,7 @@ def test_rows_with_edges_or_with_nothing_pass_without_the_model(tmp_path):
     ]
     assert loaded.failed == 0
     with pytest.raises(ModelError, match="is not an aligner"):
-        task.load()([row("(f / food)")])
+        task.load(None)([row("(f / food)")])
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_rows_with_edges_or_with_nothing_pass_without_the_model(tmp_path):
     ],
 )
 def test_a_broken_or_oversized_row_fails_alone(bad):
-    parser = pickle.loads(pickle.dumps(make_task(AlignerSettings()).load))()
+    parser = pickle.loads(pickle.dumps(make_task(AlignerSettings()).load))(None)
     failed, aligned = parser([bad, row("(f / food :mod (g / good))")])
     assert failed is None
     assert aligned["amr_edges"] == EDGES
@@ -61,8 +62,8 @@ def test_a_users_model_is_used_and_changes_the_identity(tmp_path):
     AlignerModel(Counts(concepts={"the": {"zebra": 50}}), {}).save(tmp_path)
     own, bundled = make_task(AlignerSettings(path=tmp_path)), make_task(AlignerSettings())
     rows = [row("(f / food :mod (z / zebra))", words=["the", "food"])]
-    assert own.load()(rows)[0]["amr_edges"] == EDGES
-    assert bundled.load()(rows)[0]["amr_edges"] == []
+    assert own.load(None)(rows)[0]["amr_edges"] == EDGES
+    assert bundled.load(None)(rows)[0]["amr_edges"] == []
     assert own.identity != bundled.identity
 
 
@@ -83,8 +84,8 @@ def test_the_stage_counts_unaligned_nodes_also_from_the_cache(tmp_path, monkeypa
         row(),
     ]
     rows = [content | {"id": number} for number, content in enumerate(rows)]
-    shards.write_split(layout.SENTENCES, "train", rows, schema.SENTENCES, {})
-    shards.write_split(layout.AMR, "train", rows, pa.schema([schema.ID, *AMR_COLUMNS]), {})
+    write_shards(layout.SENTENCES, "train", rows, schema.SENTENCES, {})
+    write_shards(layout.AMR, "train", rows, pa.schema([schema.ID, *AMR_COLUMNS]), {})
     for _ in range(2):
         run_view_stage("align_amr", Settings())
         table = shards.open_split(layout.ALIGNMENT, "train")

@@ -10,7 +10,9 @@ import pytest
 
 from cmvfuse.errors import StorageError
 from cmvfuse.pipeline.runner.cache import lookup as cache_module
-from cmvfuse.pipeline.runner.parsing import LoadedTask, open_cache
+from cmvfuse.pipeline.runner.cache.lookup import open_cache
+from cmvfuse.pipeline.runner.parsing import LoadedTask
+from cmvfuse.pipeline.runner.task import SentenceTask
 from tests.conftest import ROOT
 from tests.pipeline.runner.toy import (
     corpus,
@@ -175,12 +177,39 @@ def test_files_are_as_open_as_the_caches_folder(toy, use_cache, mode, umask):
     assert modes == {(True, mode), (False, mode & 0o666)}
 
 
-def test_the_stored_sample_of_version_1_opens(toy, use_cache):
+def test_the_stored_sample_of_version_1_opens(toy, use_cache, monkeypatch):
+    monkeypatch.setattr(SentenceTask, "cache_identity", lambda task, _: task.identity)
     shutil.copytree(ROOT / "tests/stored/cache", use_cache("cache"))
     sentences = ["The crème brûlée was superb", "none", "Slow service 😞"]
     results = LoadedTask(toy.task, open_cache()).apply(rows_of(sentences))
     assert [result["lengths"] for result in results] == true_lengths(sentences)
     assert not toy.log.exists()
+
+
+def test_parses_by_other_code_or_under_other_conditions_are_not_reused(toy, use_cache, monkeypatch):
+    shutil.copytree(ROOT / "tests/stored/cache", use_cache("cache"))  # Keyed on no code at all.
+
+    def is_parsed(task):
+        toy.forget()
+        LoadedTask(task, open_cache()).apply(rows_of(["Slow service 😞"]))
+        return bool(toy.parsed())
+
+    assert [is_parsed(toy.task) for _ in range(2)] == [True, False]
+    assert is_parsed(replace(toy.task, conditions=lambda _: {"precision": "bf16"}))
+    monkeypatch.setattr("cmvfuse.pipeline.runner.task.stage_revision", lambda _: "edited")
+    assert is_parsed(toy.task)
+
+
+@pytest.mark.parametrize("place", ["default", "made by an earlier release", "named"])
+def test_other_users_cannot_read_a_cache(toy, tmp_path, monkeypatch, use_cache, place):
+    monkeypatch.delenv("CMVFUSE_CACHE")
+    top = use_cache("new") if place == "named" else tmp_path / "user/cmvfuse"
+    if place == "made by an earlier release":
+        (top / "sentences").mkdir(parents=True, mode=0o755)
+    write_sentences(corpus(3))
+    run(toy.task)
+    assert any(top.rglob("*.gz"))
+    assert not top.stat().st_mode & (stat.S_IRWXO if place == "named" else 0o077)
 
 
 def test_a_newer_format_is_refused(toy, use_cache):

@@ -32,11 +32,11 @@ def cache(toy, use_cache, monkeypatch):
     return folder
 
 
-def test_it_shows_sentences_and_size(cache):
+def test_it_shows_sentences_and_size(toy, cache):
     size = sum(path.stat().st_size for path in cache.rglob("*.gz"))
     total, _, parser, index = command().splitlines()
     assert total == f"{cache}: 50 parses in {size / 1000:.1f} kB"
-    assert parser.split()[:3] == ["measure", "one", "50"]
+    assert parser.split()[:3] == ["measure", toy.task.cache_identity(), "50"]
     assert "index" in index
 
 
@@ -70,13 +70,17 @@ def test_pruning_one_parser_leaves_the_others(toy, cache):
     assert not toy.log.exists()
 
 
-def test_pruning_all_takes_leftovers_and_the_index_but_no_strangers_files(cache):
+def test_pruning_all_takes_leftovers_and_the_index_but_no_strangers_files(toy, cache):
     oldest = min(cache.rglob("*.gz"))
     oldest.with_name(f".{oldest.name}.0a1b.partial").write_bytes(b"half")
     (cache / "my-notes.txt").write_text("mine")
     (oldest.parent / "notes.gz").write_text("mine")
     command("prune", "--all")
-    assert files_in(cache).keys() == {"cmvfuse-cache.json", "my-notes.txt", "measure-one/notes.gz"}
+    assert files_in(cache).keys() == {
+        "cmvfuse-cache.json",
+        "my-notes.txt",
+        f"measure-{toy.task.cache_identity()}/notes.gz",
+    }
     assert not list(Path("user").rglob("*.sqlite"))
 
 

@@ -1,0 +1,52 @@
+"""The process's environment, and its end."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+_SECONDS_BETWEEN_LOOKS = 0.2
+
+
+@contextmanager
+def environment_defaults(**values: str) -> Iterator[None]:
+    """Set those variables that are unset. Afterwards, remove all that the block has added."""
+    before = set(os.environ)
+    os.environ.update({name: value for name, value in values.items() if name not in before})
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before:
+            os.environ.pop(name, None)
+
+
+def clean_up_when_told_to_end() -> None:
+    """Python's default would skip every `finally`, and leave half-written files behind."""
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) == signal.SIG_DFL:  # `nohup` has SIGHUP ignored.
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+
+
+def end_with_dvc() -> None:
+    """Once the DVC that started this stage is gone, the stage could only spoil a newer run."""
+    if "DVC_STAGE" not in os.environ:
+        return
+    import psutil
+
+    def is_outside_the_stage(process: psutil.Process) -> bool:
+        with suppress(psutil.Error):
+            return process.environ().get("DVC_STAGE") != os.environ["DVC_STAGE"]
+        return True
+
+    def watch(dvc: psutil.Process) -> None:
+        with suppress(psutil.NoSuchProcess):
+            while dvc.is_running() and dvc.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    # A shell or a launcher may stand between them.
+    if dvc := next(filter(is_outside_the_stage, psutil.Process().parents()), None):
+        threading.Thread(target=watch, args=[dvc], daemon=True).start()
