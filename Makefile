@@ -2,7 +2,7 @@ VENV ?= .venv
 PYTHON ?= python3
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: install repro test test-all bench tables
+.PHONY: install repro test bench tables
 
 install: $(VENV)/.installed
 
@@ -15,10 +15,7 @@ test: $(VENV)/.installed-dev
 	$(VENV)/bin/ruff format --check --quiet .
 	$(VENV)/bin/lint-imports --no-logo
 	$(VENV)/bin/mypy
-	OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n 2 --dist loadfile -m "not slow"
-
-test-all: test
-	$(VENV)/bin/pytest -m slow
+	OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n 2 --dist loadfile
 
 bench: $(VENV)/.installed
 	$(VENV)/bin/python -m benchmarks.speed

@@ -18,7 +18,7 @@ ingest:
   dev_share: 0.1  # These shares are set aside where the data has no such split.
   test_share: 0.2
   seed: 0
-  pool: []  # Benchmarks whose training sets join this one, less any test sentence.
+  pool: []  # More data sets to train on. Sentences of any test set are left out.
   extra_tests: []  # arts and implicit, for rest14 and laptop14.
 
 parse_dependency:
@@ -45,7 +45,7 @@ train_knowledge:
   seed: 0
 
 network:
-  encoder: sentence-transformers/all-MiniLM-L6-v2  # Any Hugging Face encoder, by name or folder.
+  encoder: sentence-transformers/all-MiniLM-L6-v2  # A Hugging Face encoder: NAME, NAME@COMMIT or a folder.
   reads: pair  # pair: a pass per aspect. sentence: one pass for all of a text's aspects.
   context: text  # What the encoder sees around an aspect: its text, or only its sentence.
   max_length: 100  # In word pieces. A longer text is read in windows around its aspects.
@@ -86,7 +86,7 @@ train:
     delta: 10.0
     temperature: 0.07
     tagger: 1.0
-  side_sources: {}  # Pooled sets with other habits, and the share of each an epoch sees: {mams: 0.5}.
+  side_sources: {}  # Pooled sets labelled by other rules, and the share per epoch: {mams: 0.5}.
   max_examples: null  # Train on only this many aspects, drawn at random.
   random_graphs: false  # A control: each sentence's graphs move onto random words.
   watch_test: false  # Put test scores in the curves, to compare with papers. They choose nothing.

@@ -14,15 +14,24 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+MIRROR = Path(os.environ.get("CMVFUSE_DATA_MIRROR") or ROOT.parent / "shared" / "data")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI has installed everything, so with the data at hand a skip could only hide a fault."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and MIRROR.is_dir() and "gpu" not in item.keywords:
+        report.outcome, report.longrepr = "failed", f"not run in CI: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(scope="session")
 def mirror():
     """The public data sets, laid out as `CMVFUSE_DATA_MIRROR` expects."""
-    folder = Path(os.environ.get("CMVFUSE_DATA_MIRROR") or ROOT.parent / "shared" / "data")
-    if not folder.is_dir():
+    if not MIRROR.is_dir():
         pytest.skip("set CMVFUSE_DATA_MIRROR to run the tests on real data")
-    return folder
+    return MIRROR
 
 
 @pytest.fixture(autouse=True)

@@ -31,7 +31,7 @@ def _paper(runs: Runs) -> str:
     names = {
         "`paper`": "",
         "`paper` on 90% of the training set": "with-dev",
-        "`paper` without the kg loss": "without-kg-loss",
+        "`paper` without the knowledge loss": "without-kg-loss",
         "`paper` on published parses": "published",
         "Plain BERT": "no-views",
     }
@@ -39,9 +39,9 @@ def _paper(runs: Runs) -> str:
         ours(*name, protocol) for name in names.items() for protocol in ("held-out", "best-on-test")
     ]
     for label, variant, over in (
-        ("`paper` less plain BERT", "", "no-views"),
-        ("Without the kg loss, less with it", "without-kg-loss", ""),
-        ("Published parses less ours", "published", ""),
+        ("Gain of `paper` over plain BERT", "", "no-views"),
+        ("Gain from dropping the knowledge loss", "without-kg-loss", ""),
+        ("Gain from the published parses", "published", ""),
     ):
         rows.append([f"{label}, held-out", *(runs.gain("paper", variant, over, d) for d in sets)])
     published = [
@@ -76,7 +76,7 @@ def _ablation(variants: dict[str, str], over: str) -> Callable[[Runs], str]:
             for variant, label in variants.items()
         ]
         return markdown(
-            ["Rest14, held-out", "Accuracy / macro-F1", f"Less: {variants[over]}"], rows
+            ["Rest14, held-out", "Accuracy / macro-F1", f"Gain over: {variants[over].lower()}"], rows
         )
 
     return table

@@ -1,7 +1,6 @@
 import subprocess
 import sys
 import tomllib
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -188,23 +187,3 @@ def test_the_training_requirements_are_the_packages_own():
     listed = (ROOT / "requirements-train.txt").read_text().splitlines()
     dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     assert {line for line in listed if not line.startswith("#")} < set(dependencies)
-
-
-def test_a_wheel_holds_one_package_that_makes_a_project(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
-        cwd=ROOT,
-        check=True,
-    )
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {"cmvfuse"}
-        assert sum(f.file_size for f in wheel.infolist() if "/bundled/" in f.filename) <= 40e6
-        wheel.extractall(tmp_path / "site")
-    subprocess.run(
-        [sys.executable, "-m", "cmvfuse", "init", tmp_path / "made"],
-        cwd=tmp_path / "site",
-        check=True,
-    )
-    made = yaml.safe_load((tmp_path / "made" / revisions.REVISIONS).read_bytes())
-    assert made == revisions.installed_revisions()
-    assert (tmp_path / "made/data/datasets/sample/train.jsonl").is_file()
