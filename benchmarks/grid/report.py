@@ -76,7 +76,8 @@ def _ablation(variants: dict[str, str], over: str) -> Callable[[Runs], str]:
             for variant, label in variants.items()
         ]
         return markdown(
-            ["Rest14, held-out", "Accuracy / macro-F1", f"Gain over: {variants[over].lower()}"], rows
+            ["Rest14, held-out", "Accuracy / macro-F1", f"Gain over: {variants[over].lower()}"],
+            rows,
         )
 
     return table

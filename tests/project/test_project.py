@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -181,6 +182,16 @@ def test_no_setting_may_name_what_a_stage_replaces(project, changes):
     write_params(layout.PARAMS, changes)
     with pytest.raises(SettingsError, match="but a stage replaces"):
         stage("link_models")
+
+
+def test_links_are_renewed_in_a_copy_that_followed_them(project):
+    Path("encoder").mkdir()
+    Path("encoder/config.json").write_text("{}")
+    shutil.copytree("encoder", layout.LINKS / "encoder")
+    write_params(layout.PARAMS, {"network.encoder": "encoder"})
+    for _ in range(2):
+        stage("link_models")
+        assert (layout.LINKS / "encoder/config.json").samefile("encoder/config.json")
 
 
 def test_the_training_requirements_are_the_packages_own():

@@ -126,7 +126,7 @@ def teammate(newcomer, producer):
 def alice(newcomer, producer):
     """A copy of the producer, with their sentence cache."""
     person = newcomer()
-    shutil.copytree(producer.folder.parent, person.folder.parent, dirs_exist_ok=True)
+    shutil.copytree(producer.folder.parent, person.folder.parent, symlinks=True, dirs_exist_ok=True)
     return person
 
 

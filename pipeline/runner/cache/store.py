@@ -154,6 +154,5 @@ def _write_for_the_team(root: Path, relative: str, content: bytes) -> None:
     like = root.stat()
     if path.parent != root:
         set_access(path.parent, like.st_gid, stat.S_IMODE(like.st_mode))
-    with replacing(path) as partial:
+    with replacing(path, (like.st_gid, like.st_mode & 0o666)) as partial:
         partial.write_bytes(content)
-        set_access(partial, like.st_gid, like.st_mode & 0o666)

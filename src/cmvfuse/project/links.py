@@ -4,6 +4,7 @@ Either may be a name and no path, so `dvc.yaml` cannot list it. It lists a link 
 """
 
 import os
+import shutil
 from pathlib import Path
 
 from cmvfuse.formats.layout import LINKS
@@ -23,6 +24,8 @@ def run(settings: Settings) -> None:
     LINKS.mkdir(parents=True, exist_ok=True)
     for name, folder in model_folders(settings).items():
         link = LINKS / name
+        if link.is_dir() and not link.is_symlink():  # A copy of the project has followed the link.
+            shutil.rmtree(link)
         link.unlink(missing_ok=True)
         if folder and folder.exists():
             link.symlink_to(folder if folder.is_absolute() else os.path.relpath(folder, LINKS))

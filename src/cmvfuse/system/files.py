@@ -15,18 +15,19 @@ _NO_CONTENT = ("__pycache__", "README.md", "checksums.json")
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, access: tuple[int, int] | None = None) -> Iterator[Path]:
     """Yield a temporary file, which becomes `path` if the block succeeds.
 
-    It gets the group and mode of the file that it replaces, or else those of any new file.
+    `access` is its group and mode: by default those of the file that it replaces, or of a new file.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex}.partial")
     try:
-        partial.touch(0o600 if path.exists() else 0o666, exist_ok=False)
+        partial.touch(0o600 if access or path.exists() else 0o666, exist_ok=False)
         like = (path if path.exists() else partial).stat()
         yield partial
-        set_access(partial, like.st_gid, stat.S_IMODE(like.st_mode))  # safetensors makes it 600.
+        # Set afterwards, since safetensors puts a file of mode 600 in its place.
+        set_access(partial, *access or (like.st_gid, stat.S_IMODE(like.st_mode)))
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -129,6 +129,7 @@ def test_a_private_cluster_keeps_to_loopback(cluster):
 def test_finished_work_starts_no_cluster(toy, monkeypatch):
     write_sentences(corpus(20))
     run(toy.task, "local")
+    monkeypatch.setattr(ray, "is_initialized", lambda: False)
     monkeypatch.setattr(ray_engine, "_connected", lambda _: pytest.fail("Ray was started"))
     run(toy.task, engine="ray")
     assert files_in("out") == files_in("local")
