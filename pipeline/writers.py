@@ -28,13 +28,13 @@ _RESERVED = frozenset((*_COLUMNS, "aspects"))
 _ROWS_PER_GROUP = 8192
 
 
-def line_of(text: Text) -> Line:
+def line_of(text: Text, **added: Any) -> Line:
     """The line that `convert` prints. Another column with a name of ours gains `input_`."""
     aspects = [
         {"term": aspect.term, "start": aspect.start, "end": aspect.end, "polarity": aspect.polarity}
         for aspect in text.aspects
     ]
-    line: Line = {"id": text.id, "text": text.text, "aspects": aspects}
+    line: Line = {"id": text.id, "text": text.text, "aspects": aspects, **added}
     if text.group is not None:
         line["group"] = text.group
     for name, value in text.columns.items():
@@ -167,6 +167,8 @@ def _write_parquet(lines: Iterable[Line], file: IO[bytes]) -> None:
             except (pa.ArrowException, OverflowError):
                 types[name] = pa.string()
                 mixed.add(name)
+    if types.get("language") == pa.null():  # The same type whether or not a text is marked.
+        types["language"] = pa.string()
     schema = pa.schema(types)
     with parquet.ParquetWriter(file, schema) as writer:
         for group in _groups(rows):

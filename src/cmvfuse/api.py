@@ -1,5 +1,6 @@
 """Prediction on raw text."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from cmvfuse.model.prediction.inference import ready_to_predict
 from cmvfuse.pipeline.analysis import Analyzer, for_new_text, in_chunks
 from cmvfuse.pipeline.features.stage import as_features
 from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, texts_from_records
+from cmvfuse.pipeline.language import other_language
 from cmvfuse.system.progress import note
 
 Texts = str | Iterable[str] | Iterable[Mapping[str, Any]]
@@ -35,6 +37,9 @@ class Predictor:
             device=device,
         )
         warn_of_other_parsers(self.model, self.analyzer.provenance)
+        # A user's own model may have learned any language.
+        self.english_only = folder.resolve().is_relative_to(layout.BUNDLED.resolve())
+        self._languages: Counter[str] = Counter()
         self._cut = 0
 
     @property
@@ -69,13 +74,24 @@ class Predictor:
     ) -> tuple[list[Prediction], list[Row]]:
         """The predictions, and the parsed sentences behind them."""
         extract = extract and self.finds_aspects
-        places = [place for place, text in enumerate(texts) if text.aspects or extract]
+        languages = [other_language(text.text) if self.english_only else None for text in texts]
+        self._languages.update(filter(None, languages))
+        places = [
+            place
+            for place, text in enumerate(texts)
+            if not languages[place] and (text.aspects or extract)
+        ]
         rows = self.analyzer.analyze([texts[place] for place in places])
         for row in rows:
             row["text_index"] = places[row["text_index"]]
-        aspects: list[list[AspectPrediction]] = [[] for _ in texts]
+        aspects: list[list[AspectPrediction]] = [
+            [AspectPrediction(a.term, a.start, a.end, None, None) for a in text.aspects]
+            if language
+            else []
+            for text, language in zip(texts, languages, strict=True)
+        ]
         if rows:
-            bare = extract and not all(text.aspects for text in texts)
+            bare = not all(texts[place].aspects for place in places)
             predicted = predict_aspects(self.model, as_features(rows), extract=bare)
             self._cut += predicted.cut
             found = [row for row in predicted.found or [] if not texts[row["text_index"]].aspects]
@@ -86,14 +102,21 @@ class Predictor:
                     )
                 )
         predictions = [
-            Prediction(text.id, text.text, answers, text.columns)
-            for text, answers in zip(texts, aspects, strict=True)
+            Prediction(text.id, text.text, answers, text.columns, language)
+            for text, answers, language in zip(texts, aspects, languages, strict=True)
         ]
         return predictions, rows
 
     def report(self) -> None:
         """Say on standard error what has been cut or left unparsed so far."""
         self.analyzer.report_failures()
+        if self._languages:
+            counts = ", ".join(f"{code} {count:,}" for code, count in self._languages.most_common())
+            note(
+                f"Texts with no verdict, since the model reads only English: "
+                f"{self._languages.total():,} ({counts}). Translate them, or train a model on "
+                "a multilingual encoder."
+            )
         if self._cut:
             note(f"{self._cut} aspects were read in a window, since their text is long.")
 

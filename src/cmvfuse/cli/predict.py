@@ -21,7 +21,7 @@ GivenAspects = Annotated[
     list[str] | None, typer.Option("--aspect", help="An aspect of --text. Repeatable.")
 ]
 ModelFolder = Annotated[
-    Path | None, typer.Option("--model", help="A trained model's folder; by default the ready one.")
+    str | None, typer.Option("--model", help="A trained model's folder; by default the ready one.")
 ]
 Extract = Annotated[bool, typer.Option(help="Find the aspects of each text that has none.")]
 Cache = Annotated[bool, typer.Option(help="Keep these texts' parses in the sentence cache.")]
@@ -92,8 +92,10 @@ def _lines(
         for chunk in in_chunks(texts, early=True):
             predictions, _ = predictor.predict_chunk(chunk, extract=extract)
             for text, prediction in zip(chunk, predictions, strict=True):
-                bare += not prediction.aspects
-                yield line_of(text) | {"aspects": [asdict(aspect) for aspect in prediction.aspects]}
+                bare += not (prediction.aspects or prediction.language)
+                # On every line, null or not, since the first sets a streamed table's columns.
+                mark = {"language": prediction.language} if predictor.english_only else {}
+                yield line_of(text, **mark) | {"aspects": list(map(asdict, prediction.aspects))}
             advance(len(chunk))
     predictor.report()
     if bare:

@@ -13,8 +13,9 @@ class AspectPrediction:
     term: str
     start: int
     end: int
-    polarity: Polarity
-    probabilities: dict[Polarity, float]
+    polarity: Polarity | None
+    """None, as are the probabilities, only if the text has a `language`."""
+    probabilities: dict[Polarity, float] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,3 +26,5 @@ class Prediction:
     text: str
     aspects: list[AspectPrediction]
     columns: dict[str, Any] = field(default_factory=dict)
+    language: str | None = None
+    """A code such as "es", if the text got no verdict because the model reads only English."""

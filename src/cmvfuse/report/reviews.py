@@ -32,6 +32,8 @@ class Review:
     id: str
     sentences: list[Sentence]
     """Never empty: a text that the model did not read stands whole, as one."""
+    language: str | None = None
+    """Set if the model did not read it for being in this language."""
 
 
 def read_reviews(
@@ -48,7 +50,7 @@ def read_reviews(
         shown: list[tuple[Sentence, Row]] = []
         for prediction, own in zip(predictions, rows_of, strict=True):
             sentences = _sentences(prediction, own)
-            reviews.append(Review(prediction.id, sentences))
+            reviews.append(Review(prediction.id, sentences, prediction.language))
             if own and number < drawn:  # The whole text, since its sentences see each other.
                 shown += zip(sentences, own, strict=True)
             for sentence in sentences[: drawn - number]:

@@ -38,6 +38,8 @@ class Summary:
     texts: int = 0
     bare_texts: int = 0
     """Those with no aspect."""
+    languages: Counter[str] = field(default_factory=Counter)
+    """Those with no verdict, by their language."""
     sentences: int = 0
     drawn: int = 0
     mentions: Counter[Polarity] = field(default_factory=Counter)
@@ -53,7 +55,10 @@ def summarise(reviews: Iterable[Review]) -> Summary:
     counts: dict[str, Counter[Polarity]] = defaultdict(Counter)
     for review in reviews:
         summary.texts += 1
-        summary.bare_texts += not any(sentence.aspects for sentence in review.sentences)
+        if review.language:
+            summary.languages[review.language] += 1
+        else:
+            summary.bare_texts += not any(sentence.aspects for sentence in review.sentences)
         for sentence in review.sentences:
             summary.sentences += 1
             summary.drawn += sentence.number is not None
@@ -81,6 +86,7 @@ def _mentions(sentence: Sentence) -> Iterator[tuple[str, Polarity, list[AspectPr
     """Terms that differ only in case, spacing or Unicode form are one."""
     alike = defaultdict(list)
     for aspect in sentence.aspects:
+        assert aspect.polarity, "a text without a verdict has no aspects in its sentence"
         term = " ".join(unicodedata.normalize("NFKC", aspect.term).lower().split())
         alike[term, aspect.polarity].append(aspect)
     return ((term, polarity, aspects) for (term, polarity), aspects in alike.items())
