@@ -1,7 +1,8 @@
 """AMRBART's linearisation, as in `( <pointer:0> want-01 :ARG0 ( <pointer:1> boy ) )`.
 
 A pointer names a node, and stands alone for a re-entrancy, which may come before the node does.
-Strings are written between `<lit>` and `</lit>`.
+Strings are written between `<lit>` and `</lit>`. A role outside AMRBART's vocabulary is spelt
+with a space after its colon, as in `: op6` and `: prep-with`.
 """
 
 import re
@@ -16,7 +17,10 @@ from cmvfuse.pipeline.amr.backends.graph_tokens import (
     split_graph,
 )
 
-_LITERAL = re.compile(r"<lit>(.*?)(?:</lit>|(?= :\w+ )|$)")
+_LITERAL = re.compile(r"<lit>(.*?)(?:</lit>|(?= :[\w-]+ | : (?:op\d|snt\d|prep-|conj-))|$)")
+_SPELT_ROLE = re.compile(r'("[^"]*")|(?<!\S): +(?=[A-Za-z])')
+_ROLE_BEFORE_LETTER = re.compile(r"( :(?:ARG|op|snt)\d+)(?=[A-Za-z])")
+_MARK = re.compile(r"</?lit>|<stop>|<backr:[^>]*>")
 _BRACKETED_POINTER = re.compile(r"\( *(<pointer:\d+>) *\)")
 _DEEPEST = 100
 _Node = tuple[str, list]
@@ -28,6 +32,8 @@ def to_penman(text: str) -> str | None:
     Brackets are closed where they lack, and a role whose value cannot be read is dropped.
     """
     text = _LITERAL.sub(lambda match: '"' + match[1].replace('"', "").strip() + '"', text)
+    text = _SPELT_ROLE.sub(lambda match: match[1] or ":", _MARK.sub(" ", text))
+    text = _ROLE_BEFORE_LETTER.sub(r"\1 ", text)
     tokens = split_graph(_BRACKETED_POINTER.sub(r"\1", text))
     stack: list[_Node] = []
     nodes: list[_Node] = []

@@ -75,6 +75,25 @@ def test_slips_in_amrlib_notation_are_mended(written, meant):
             "(x / a :op1 (y / b :mod x :mod (z / c)))",
         ),
         ("( <pointer:0> name :op1 <lit> A (b): c </lit> )", '(n / name :op1 "A (b): c")'),
+        (
+            "( <pointer:0> and : op6 ( <pointer:1> a : prep-with ( <pointer:2> b ) ) "
+            ": snt12 <pointer:2> : op10 7 : prep-in-of ( <pointer:3> c : conj-as <pointer:1> ) )",
+            "(x / and :op6 (a / a :prep-with (b / b)) :snt12 b :op10 7 "
+            ":prep-in-of (c / c :conj-as a))",
+        ),
+        (
+            "( <pointer:0> name :op5 <lit> A : opal </lit> : op6 <lit> B : op7 <lit> C </lit> )",
+            '(n / name :op5 "A : opal" :op6 "B" :op7 "C")',
+        ),
+        (
+            "( <pointer:0> a :value <lit> B :ARG0-of ( <pointer:1> go-02 ) )",
+            '(a / a :value "B" :ARG0-of (g / go-02))',
+        ),
+        ("( <pointer:0> name :op1Nobu )", '(n / name :op1 "Nobu")'),
+        (
+            "( <pointer:0> go-02 :ARG0 ( <pointer:1> we ) :ARG1 <pointer:1> <stop> </lit> )",
+            "(g / go-02 :ARG0 (w / we) :ARG1 w)",
+        ),
     ],
 )
 def test_slips_in_amrbart_notation_are_mended(written, meant):
