@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import torch
-from accelerate import Accelerator
+from accelerate import PartialState
 
 from benchmarks.speed.clock import now
 from cmvfuse.formats import layout
@@ -28,7 +28,7 @@ def epoch_ends(
 ) -> tuple[list[float], Trainer]:
     """Train, predicting `scored` after each epoch. Gives the seconds at the end of each."""
     start, ends = now(), []
-    trainer = Trainer(model, model.read(table), model.settings.train, Accelerator())
+    trainer = Trainer(model, model.read(table), model.settings.train, PartialState())
     corpora = [model.read(split) for split in scored]
 
     def watch() -> dict[str, float]:

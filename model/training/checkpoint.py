@@ -58,7 +58,7 @@ class TrainingCheckpoint:
         stepper = self.stepper
         for key, value in tensors.items():
             match key.split("."):
-                case ["totals"] if stepper.accelerator.is_main_process:
+                case ["totals"] if stepper.devices.is_main_process:
                     stepper.totals.copy_(value)
                 case ["weight", index]:
                     stepper.parameters[int(index)].detach().copy_(value)

@@ -30,9 +30,12 @@ from cmvfuse.system.progress import note
 
 
 def run(settings: Settings, root: Path = Path()) -> None:
-    from accelerate import Accelerator
+    from accelerate import PartialState
+    from accelerate.utils import parse_flag_from_env
 
-    accelerator = Accelerator(cpu=not torch.cuda.is_available())  # Apple's GPUs lack float64.
+    # An `Accelerator` would also take precision, compilation and sharding from accelerate's config.
+    on_gpu = torch.cuda.is_available()  # Apple's GPUs lack float64.
+    devices = PartialState(cpu=not on_gpu or parse_flag_from_env("ACCELERATE_USE_CPU"))
     features = root / layout.FEATURES
     torch.manual_seed(settings.train.seed)
     splits = list_splits(features)  # It checks every file, the knowledge table too.
@@ -40,7 +43,7 @@ def run(settings: Settings, root: Path = Path()) -> None:
     knowledge = KnowledgeTable.load(features / layout.TABLE_COPY)
     model = starting_model(settings, knowledge, provenance_of(table))
     corpus = model.read(table)
-    trainer = Trainer(model, corpus, settings.train, accelerator)
+    trainer = Trainer(model, corpus, settings.train, devices)
     for missing in np.setdiff1d(range(len(POLARITIES)), corpus.aspects.labels):
         note(
             f"Warning: no training aspect is {POLARITIES[missing]}, so the model will not learn it."
@@ -53,7 +56,7 @@ def run(settings: Settings, root: Path = Path()) -> None:
     watched = {split: seen for split, seen in watched.items() if (seen.aspects.labels >= 0).any()}
 
     def answer(split: str) -> tuple[np.ndarray, np.ndarray]:
-        with torch.autocast(accelerator.device.type, torch.bfloat16, trainer.bf16):
+        with torch.autocast(devices.device.type, torch.bfloat16, trainer.bf16):
             logits, labels = infer(model, watched[split]).logits, watched[split].aspects.labels
         return logits[labels >= 0], labels[labels >= 0]
 
@@ -65,9 +68,9 @@ def run(settings: Settings, root: Path = Path()) -> None:
             curves |= {f"{split}_{name}": scores[name] for name in ("accuracy", "macro_f1")}
         return curves
 
-    run_name = _name_run(settings, features, accelerator.num_processes)
+    run_name = _name_run(settings, features, devices.num_processes)
     progress = trainer.fit(watch, root / layout.CHECKPOINTS, run_name)
-    if accelerator.is_main_process:
+    if devices.is_main_process:
         if "dev" in watched:
             model.temperature = fit_temperature(*answer("dev"), _sources(watched["dev"]))
         model.versions = {name: version(name) for name in ("torch", "transformers")}
@@ -75,7 +78,8 @@ def run(settings: Settings, root: Path = Path()) -> None:
         _write_curves(root / layout.REPORTS / "curves.csv", progress.curves)
         write_json(root / layout.REPORTS / "train.json", _report(model, trainer))
         trainer.checkpoint.clear()
-    accelerator.end_training()
+    devices.wait_for_everyone()
+    devices.destroy_process_group()
 
 
 def _name_run(settings: Settings, features: Path, processes: int) -> str:

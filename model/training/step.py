@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from cmvfuse.model.training.objective import TERMS, Objective, TrainingBatch
 from cmvfuse.model.training.trainable import parameter_groups
@@ -23,9 +23,9 @@ class Stepper:
     """Nothing in a step waits for the device: the losses add up there, in `totals`."""
 
     def __init__(
-        self, objective: Objective, accelerator: Any, settings: TrainSettings, *, bf16: bool
+        self, objective: Objective, devices: Any, settings: TrainSettings, *, bf16: bool
     ) -> None:
-        self.accelerator, self.device, self.bf16 = accelerator, accelerator.device, bf16
+        self.devices, self.device, self.bf16 = devices, devices.device, bf16
         objective.to(self.device)
         if bf16 and (objective.network.settings.adapter_rank or settings.frozen_layers):
             store_frozen_in_bf16(objective)
@@ -45,7 +45,11 @@ class Stepper:
         self.optimizer = torch.optim.AdamW(
             groups, fused=True, capturable=self.device.type == "cuda"
         )
-        self.objective = accelerator.prepare_model(objective)
+        self.objective: nn.Module = objective
+        if devices.num_processes > 1:
+            # A loss of weight 0, or a part of the encoder that text never reaches, leaves
+            # parameters without a gradient. With `static_graph`, the first step finds them.
+            self.objective = nn.parallel.DistributedDataParallel(objective, static_graph=True)
         self.totals = torch.zeros(len(TERMS), device=self.device)
 
     def __call__(self, batch: TrainingBatch, rate_share: float) -> None:
@@ -61,9 +65,9 @@ class Stepper:
         return TrainingBatch(batch.inputs.to(self.device), real, sources)
 
     def _step(self, batch: TrainingBatch) -> None:
-        processes = self.accelerator.num_processes
+        processes = self.devices.num_processes
         shares = processes * self._passes(batch)
-        for first in range(self.accelerator.process_index, shares, processes):
+        for first in range(self.devices.process_index, shares, processes):
             with torch.autocast(self.device.type, torch.bfloat16, self.bf16, cache_enabled=False):
                 loss, terms = self.objective(batch, slice(first, None, shares))
             (loss * processes).backward()  # Devices average their gradients.
@@ -78,7 +82,7 @@ class Stepper:
     def _passes(self, batch: TrainingBatch) -> int:
         """A CPU takes a batch of long texts in parts, which bounds its memory."""
         rows, pieces = batch.inputs.pieces.shape
-        rows, passes = rows // self.accelerator.num_processes, 1
+        rows, passes = rows // self.devices.num_processes, 1
         if self.device.type != "cpu" or rows * pieces <= _CPU_PIECES:
             return 1
         while rows * pieces > passes * _CPU_PIECES * _PART_SHARE and 2 * passes <= rows:

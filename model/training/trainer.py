@@ -37,20 +37,18 @@ def rate_share(step: int, steps: int, warmup_share: float) -> float:
 
 
 class Trainer:
-    def __init__(
-        self, model: Model, corpus: Corpus, settings: TrainSettings, accelerator: Any
-    ) -> None:
-        self.model, self.settings, self.accelerator = model, settings, accelerator
-        device, network = accelerator.device, model.network
+    def __init__(self, model: Model, corpus: Corpus, settings: TrainSettings, devices: Any) -> None:
+        self.model, self.settings, self.devices = model, settings, devices
+        device, network = devices.device, model.network
         self.bf16 = {"bf16": True, "fp32": False, "auto": has_fast_bf16(device)}[settings.precision]
         self.graphs = (
             settings.cuda_graphs
             and device.type == "cuda"
-            and accelerator.num_processes == 1
+            and devices.num_processes == 1
             and network.encoder.pretrained.config.model_type in RECORDABLE
         )
         self.sampler = BatchSampler(
-            model, corpus, settings, processes=accelerator.num_processes, few_shapes=self.graphs
+            model, corpus, settings, processes=devices.num_processes, few_shapes=self.graphs
         )
         self.steps = settings.epochs * len(self.sampler)
 
@@ -74,7 +72,7 @@ class Trainer:
         ):
             set_dropout(network, settings.dropout)
             self.stepper = (GraphStepper if self.graphs else Stepper)(
-                Objective(network, settings), self.accelerator, settings, bf16=self.bf16
+                Objective(network, settings), self.devices, settings, bf16=self.bf16
             )
             averaged = self.stepper.parameters if settings.average_epochs > 1 else []
             self.average = [torch.zeros_like(parameter) for parameter in averaged]
@@ -108,12 +106,12 @@ class Trainer:
 
     def _seed_step(self) -> None:
         """Dropout on a CPU depends on the step alone, so a checkpoint needs no random state."""
-        key = [self.settings.seed, self.progress.step, self.accelerator.process_index]
+        key = [self.settings.seed, self.progress.step, self.devices.process_index]
         torch.default_generator.manual_seed(int(np.random.SeedSequence(key).generate_state(1)[0]))
 
     def _checkpoint_is_due(self) -> bool:
         due = time.monotonic() - self._clock >= self._interval
-        if self.accelerator.num_processes == 1:
+        if self.devices.num_processes == 1:
             return due
         if self.progress.step % _STEPS_BETWEEN_CLOCK_VOTES:
             return False
@@ -122,7 +120,7 @@ class Trainer:
     def _save(self) -> None:
         self._count_time()
         totals = self._summed(self.stepper.totals)
-        if self.accelerator.is_main_process:
+        if self.devices.is_main_process:
             self.checkpoint.save(self.progress, totals)
 
     def _count_time(self) -> None:
@@ -131,7 +129,10 @@ class Trainer:
         self._clock = now
 
     def _summed(self, value: Tensor) -> Tensor:
-        return self.accelerator.reduce(value, "sum")
+        total = value.clone()
+        if self.devices.num_processes > 1:
+            torch.distributed.all_reduce(total)
+        return total
 
     def _finish_epoch(self, epoch: int, watch: Callable[[], dict[str, float]]) -> None:
         losses = (self._summed(self.stepper.totals) / len(self.sampler)).tolist()
@@ -142,13 +143,13 @@ class Trainer:
         if averaged_so_far > 0:
             for mean, parameter in zip(self.average, self.stepper.parameters, strict=False):
                 mean.lerp_(parameter.detach(), 1 / averaged_so_far)
-        scores = watch() if self.accelerator.is_main_process else {}
+        scores = watch() if self.devices.is_main_process else {}
         if time.monotonic() - self._released >= _SECONDS_BETWEEN_RELEASES:
             release_freed_memory()
             self._released = time.monotonic()
         terms = {f"{name}_loss": loss for name, loss in zip(TERMS, losses, strict=True)}
         self.progress.curves.append({"epoch": epoch + 1, **terms, **scores})
-        if self.accelerator.is_main_process:
+        if self.devices.is_main_process:
             shown = {"loss": losses[0], **scores}
             figures = "  ".join(f"{name} {value:.4f}" for name, value in shown.items())
             note(f"epoch {epoch + 1}/{self.settings.epochs}  {figures}")

@@ -22,6 +22,12 @@ from cmvfuse.system.files import read_json, write_json
 from tests import tiny
 
 TAGGING = {"network__reads": "sentence", "network__extract_aspects": True}
+MEDDLING_CONFIG = {
+    "compute_environment": "LOCAL_MACHINE",
+    "distributed_type": "MULTI_GPU",
+    "mixed_precision": "bf16",
+    "dynamo_config": {"dynamo_backend": "INDUCTOR"},
+}
 
 
 @pytest.fixture(autouse=True)
@@ -132,21 +138,26 @@ def test_another_runs_checkpoint_is_not_resumed(
     assert "Resuming" not in capsys.readouterr().err
 
 
-def test_two_processes_train_the_model_that_one_does(tmp_path, tiny_encoder):
-    changes = TAGGING | {"train__dropout": 0.0, "train__batch_size": 7}
+@pytest.mark.parametrize(
+    "changes", [{}, {"train__losses__tagger": 0.0, "train__batch_size": 30}], ids=["all", "idle"]
+)
+def test_two_processes_train_the_model_that_one_does(tmp_path, tiny_encoder, changes):
+    """Whatever accelerate's config file says, and though some parameters get no gradient."""
+    changes = TAGGING | {"train__dropout": 0.0, "train__batch_size": 7} | changes
+    # Long enough for a batch of 30 to be taken in parts.
+    rows = tiny.random_sentences([3, 8, 70] * 10, seed=1)
+    for name in ("one", "two"):
+        root = tiny.write_features(tiny.write_features(tmp_path / name), train=rows)
     one = trained(tmp_path / "one", tiny_encoder, **changes)
-    root = tiny.write_features(tmp_path / "two")
     settings = tiny.tiny_settings(tiny_encoder, **changes).model_dump(mode="json")
     (root / layout.PARAMS).write_text(yaml.safe_dump(settings))
+    (root / "accelerate.yaml").write_text(yaml.safe_dump(MEDDLING_CONFIG))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     launch = "accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1"
+    launch += f" --main_process_port {port} --config_file accelerate.yaml"
     subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            *f"{launch} --main_process_port {port} -m cmvfuse stage train".split(),
-        ],
+        [sys.executable, "-m", *f"{launch} -m cmvfuse stage train".split()],
         cwd=root,
         env=os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"},
         check=True,
@@ -154,6 +165,18 @@ def test_two_processes_train_the_model_that_one_does(tmp_path, tiny_encoder):
     two = load_file(root / layout.TRAINED / "model.safetensors")
     assert not same(one, two)  # The sums run in another order, if the work was shared at all.
     torch.testing.assert_close(two, one, atol=2e-4, rtol=0)
+
+
+def test_accelerates_variables_change_nothing(tmp_path, tiny_encoder, monkeypatch):
+    from accelerate.state import AcceleratorState
+
+    plain = trained(tmp_path / "plain", tiny_encoder)
+    AcceleratorState._reset_state(reset_partial_state=True)  # It reads them once per process.
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "bf16")
+    monkeypatch.setenv("ACCELERATE_GRADIENT_ACCUMULATION_STEPS", "4")
+    monkeypatch.setenv("ACCELERATE_DYNAMO_BACKEND", "INDUCTOR")
+    monkeypatch.setenv("ACCELERATE_USE_FSDP", "true")
+    assert same(plain, trained(tmp_path / "meddled", tiny_encoder))
 
 
 def test_the_fast_paths_train_what_the_plain_ones_do(tmp_path, tiny_encoder, monkeypatch):
