@@ -18,7 +18,7 @@ from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.evaluation.scores import polarity_scores
 from cmvfuse.model.folder import Model, find_model, save_model
 from cmvfuse.model.prediction.inference import infer, probabilities
-from cmvfuse.model.training.calibration import fit_temperature
+from cmvfuse.model.training.calibration import USUAL_TEMPERATURE, fit_temperature
 from cmvfuse.model.training.start import starting_model
 from cmvfuse.model.training.trainer import Trainer
 from cmvfuse.nn.hardware import describe
@@ -71,6 +71,7 @@ def run(settings: Settings, root: Path = Path()) -> None:
     run_name = _name_run(settings, features, devices.num_processes)
     progress = trainer.fit(watch, root / layout.CHECKPOINTS, run_name)
     if devices.is_main_process:
+        model.temperature = USUAL_TEMPERATURE
         if "dev" in watched:
             model.temperature = fit_temperature(*answer("dev"), _sources(watched["dev"]))
         model.versions = {name: version(name) for name in ("torch", "transformers")}

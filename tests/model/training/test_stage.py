@@ -282,6 +282,11 @@ def test_starting_from_a_model_keeps_what_it_knew(learned, tmp_path, tiny_encode
     torch.testing.assert_close(after, before, atol=1e-4, rtol=0)
 
 
+def test_without_a_dev_split_the_usual_temperature_holds(tmp_path, tiny_encoder):
+    trained(tiny.write_features(tmp_path, train=tiny.random_sentences([3] * 8)), tiny_encoder)
+    assert load_model(tmp_path / "trained").temperature == train.USUAL_TEMPERATURE > 1
+
+
 def test_a_class_absent_from_training_is_warned_of_and_still_scored(tmp_path, tiny_encoder, capsys):
     rows = tiny.random_sentences([3, 5] * 10)
     for row in rows:
