@@ -76,7 +76,8 @@ def _assemble(
     encoder: Any, tokenizer: Any, settings: Settings, table: KnowledgeTable, provenance: Provenance
 ) -> Model:
     network = CmvFuse(encoder, settings.network, settings.views, table.vectors)
-    words = WordTokenizer(tokenizer, pair=settings.network.reads == "pair")
+    positions = getattr(encoder.config, "max_position_embeddings", None)
+    words = WordTokenizer(tokenizer, pair=settings.network.reads == "pair", positions=positions)
     return Model(network, words, table, settings, provenance)
 
 
@@ -98,6 +99,7 @@ def save_model(model: Model, folder: Path) -> None:
             "format_version": FORMAT_VERSION,
             "labels": POLARITIES,
             "temperature": model.temperature,
+            "exact_spaces": model.tokenizer.exact_spaces,
             "settings": model.settings.model_dump(mode="json", exclude={"runner"}),
             "provenance": model.provenance,
             "versions": model.versions,
@@ -150,6 +152,7 @@ def load_model(folder: Path) -> Model:
             raise damaged(folder, str(error).splitlines()[1].strip()[:200]) from error
     model.temperature, model.versions = description["temperature"], description["versions"]
     model.encoder_revision = revision
+    model.tokenizer.exact_spaces = description.get("exact_spaces", False)
     model.network.eval()
     return model
 

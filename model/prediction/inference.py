@@ -47,7 +47,7 @@ def ready_to_predict(model: Model, device: str | torch.device | None = None) -> 
     as a window's padding depends on itself alone; a GPU picks its kernels by the batch's size.
     """
     model.network.to(device or best_device()).eval()
-    allowed = model.settings.train.precision != "fp32"
+    allowed = model.settings.train.precision != "fp32" and model.network.encoder.takes_bf16
     if allowed and can_pack(model.device):
         for parameter in model.network.encoder.parameters():  # Buffers of positions stay exact.
             parameter.data = parameter.data.bfloat16()

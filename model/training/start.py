@@ -16,6 +16,7 @@ from cmvfuse.views import VIEW_OF_STAGE
 def starting_model(settings: Settings, table: KnowledgeTable, provenance: Provenance) -> Model:
     if settings.train.start_from is None:
         model = new_model(settings, table, provenance)
+        model.network.encoder.check(model.tokenizer)
     else:
         model = _continued(settings, table, provenance)
     for stage, view in VIEW_OF_STAGE.items():

@@ -9,6 +9,7 @@ from cmvfuse.model.training.objective import TERMS, Objective, TrainingBatch
 from cmvfuse.model.training.trainable import parameter_groups
 from cmvfuse.nn.adapters import store_frozen_in_bf16
 from cmvfuse.settings.training import TrainSettings
+from cmvfuse.system.progress import note
 
 RECORDABLE = ("bert", "roberta")
 """The encoder types that were seen never to wait for the host, which a graph cannot record."""
@@ -27,11 +28,15 @@ class Stepper:
     ) -> None:
         self.devices, self.device, self.bf16 = devices, devices.device, bf16
         objective.to(self.device)
-        if bf16 and (objective.network.settings.adapter_rank or settings.frozen_layers):
+        encoder = objective.network.encoder
+        frozen = objective.network.settings.adapter_rank or settings.frozen_layers
+        if bf16 and not encoder.takes_bf16:
+            note(f"A {encoder.pretrained.config.model_type} encoder runs in fp32, not bf16.")
+        if bf16 and encoder.takes_bf16 and frozen:
             store_frozen_in_bf16(objective)
-        if bf16 and self.device.type == "cpu":
+        if bf16 and encoder.takes_bf16 and self.device.type == "cpu":
             # With dropout, torch's own attention falls back to a slow path in fp32.
-            objective.network.encoder.pretrained.set_attn_implementation("eager")
+            encoder.pretrained.set_attn_implementation("eager")
         rates = {
             "encoder": settings.learning_rate,
             "adapter": settings.adapter_learning_rate,

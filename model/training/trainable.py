@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from cmvfuse.errors import SettingsError
 from cmvfuse.nn.adapters import add_adapters
+from cmvfuse.system.progress import note
 
 
 class SeenRows(nn.Module):
@@ -50,7 +51,7 @@ def trainable(
         inside = {id(module) for layer in frozen for module in layer.modules()}
         names = tuple(name for name, module in pretrained.named_modules() if id(module) in inside)
         add_adapters(pretrained, adapter_rank, skip=names)
-    elif frozen:
+    elif frozen_layers:
         for module in (getattr(pretrained, "embeddings", embeddings), *frozen):
             module.requires_grad_(False)
     elif type(embeddings) is nn.Embedding:
@@ -71,13 +72,22 @@ def frozen_modules(pretrained: Any, frozen_layers: int) -> list[nn.Module]:
 
 
 def _lowest_layers(pretrained: Any, count: int) -> list[nn.Module]:
-    depth = pretrained.config.num_hidden_layers
     if not count:
         return []
-    for module in pretrained.modules():
-        if isinstance(module, nn.ModuleList) and len(module) == depth > count:
-            return list(module)[:count]
-    raise SettingsError(f"train.frozen_layers is {count}, but the encoder has {depth} layers")
+    depth = pretrained.config.num_hidden_layers
+    if count >= depth:
+        raise SettingsError(f"train.frozen_layers is {count}, but the encoder has {depth} layers")
+    layers = [layer for stack in _stacks(pretrained, depth) for layer in list(stack)[:count]]
+    if not layers:  # As in ALBERT, whose upper layers have the very weights of its lower ones.
+        note("The encoder has no stack of separate layers, so only its embeddings are frozen.")
+    return layers
+
+
+def _stacks(module: nn.Module, depth: int) -> list[nn.ModuleList]:
+    """The lists with an entry per layer. Some encoders keep one for each part of a layer."""
+    if isinstance(module, nn.ModuleList):
+        return [module] if len(module) == depth else []
+    return [stack for child in module.children() for stack in _stacks(child, depth)]
 
 
 def parameter_groups(

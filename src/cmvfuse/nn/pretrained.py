@@ -67,8 +67,8 @@ def _loading(name: str) -> Iterator[None]:
         # Or transformers may fetch compiled kernels from the hub for a GPU, and run them.
         with environment_defaults(USE_HUB_KERNELS="NO"):
             yield
-    except (OSError, ValueError, SafetensorError) as error:
-        cause = str(error).partition("\n")[0]
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
         raise ModelError(
             f"the model {name} cannot be loaded: {cause}", "check that its files are all there."
         ) from error
