@@ -46,13 +46,15 @@ def trainable(
 ) -> Iterator[None]:
     """Set an encoder up for training on these pieces. Adapters stay in it afterwards."""
     frozen = _lowest_layers(pretrained, frozen_layers)
+    if frozen_layers and not frozen:  # As in ALBERT, whose layers all have the same weights.
+        note("The encoder has no stack of separate layers, so only its embeddings are frozen.")
     embeddings = pretrained.get_input_embeddings()
     if adapter_rank:
         inside = {id(module) for layer in frozen for module in layer.modules()}
         names = tuple(name for name, module in pretrained.named_modules() if id(module) in inside)
         add_adapters(pretrained, adapter_rank, skip=names)
     elif frozen_layers:
-        for module in (getattr(pretrained, "embeddings", embeddings), *frozen):
+        for module in frozen_modules(pretrained, frozen_layers):
             module.requires_grad_(False)
     elif type(embeddings) is nn.Embedding:
         seen = SeenRows(embeddings, torch.from_numpy(np.flatnonzero(np.bincount(pieces))))
@@ -64,11 +66,10 @@ def trainable(
 
 
 def frozen_modules(pretrained: Any, frozen_layers: int) -> list[nn.Module]:
-    layers = _lowest_layers(pretrained, frozen_layers)
-    return layers and [
-        getattr(pretrained, "embeddings", pretrained.get_input_embeddings()),
-        *layers,
-    ]
+    if not frozen_layers:
+        return []
+    embeddings = getattr(pretrained, "embeddings", pretrained.get_input_embeddings())
+    return [embeddings, *_lowest_layers(pretrained, frozen_layers)]
 
 
 def _lowest_layers(pretrained: Any, count: int) -> list[nn.Module]:
@@ -77,10 +78,7 @@ def _lowest_layers(pretrained: Any, count: int) -> list[nn.Module]:
     depth = pretrained.config.num_hidden_layers
     if count >= depth:
         raise SettingsError(f"train.frozen_layers is {count}, but the encoder has {depth} layers")
-    layers = [layer for stack in _stacks(pretrained, depth) for layer in list(stack)[:count]]
-    if not layers:  # As in ALBERT, whose upper layers have the very weights of its lower ones.
-        note("The encoder has no stack of separate layers, so only its embeddings are frozen.")
-    return layers
+    return [layer for stack in _stacks(pretrained, depth) for layer in list(stack)[:count]]
 
 
 def _stacks(module: nn.Module, depth: int) -> list[nn.ModuleList]:

@@ -27,7 +27,9 @@ def load_transformer(loader: Any, name: str, **options: Any) -> Any:
     """A model with all its weights. transformers would draw those that are missing at random."""
     folder = model_folder(name, weights=True)
     with _loading(name):
-        model, report = loader.from_pretrained(folder, output_loading_info=True, **options)
+        model, report = loader.from_pretrained(
+            folder, output_loading_info=True, trust_remote_code=False, **options
+        )
     missing = [key for key in report["missing_keys"] if not key.startswith(_NEVER_READ)]
     if missing:
         raise ModelError(f"{name} lacks weights, such as {min(missing)}", "get the model again.")
@@ -39,7 +41,7 @@ def load_config(name: str) -> Any:
 
     folder = model_folder(name, weights=False)
     with _loading(name):
-        return AutoConfig.from_pretrained(folder)
+        return AutoConfig.from_pretrained(folder, trust_remote_code=False)
 
 
 def load_tokenizer(name: str) -> Any:

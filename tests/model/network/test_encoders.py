@@ -12,6 +12,7 @@ from cmvfuse.model.network.encoder import BF16_ENCODERS
 from cmvfuse.model.prediction.inference import infer, ready_to_predict
 from cmvfuse.model.training import stage as train
 from cmvfuse.nn import prepacking
+from cmvfuse.system.files import write_json
 from tests import tiny
 
 RELATIVE = {"relative_attention": True, "pos_att_type": ["c2p", "p2c"]}
@@ -119,3 +120,13 @@ def test_a_model_that_cannot_work_gets_one_message(tmp_path, kind, changes, prob
     with pytest.raises(ModelError, match=problem) as caught:
         trained(tmp_path, encoder_of(tmp_path, kind, **changes))
     assert "network.encoder" in caught.value.fix
+
+
+def test_an_encoder_with_code_of_its_own_is_refused_without_a_prompt(tmp_path, monkeypatch):
+    encoder, asked = tiny.save_encoder(tmp_path / "encoder"), []
+    classes = {"AutoConfig": "own.Config", "AutoModel": "own.Model"}
+    write_json(encoder / "config.json", {"model_type": "own", "auto_map": classes})
+    monkeypatch.setattr("builtins.input", lambda prompt: asked.append(prompt) or "n")
+    with pytest.raises(ModelError, match="custom code"):
+        trained(tmp_path, encoder)
+    assert asked == []
