@@ -56,6 +56,7 @@ def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    # Longer codes name dialects, English pidgins and "no language"; Aragonese shadows Spanish.
-    identifier.set_languages([c for c in identifier.labels if len(c) == 2 and c != "an"])
+    # Longer codes name dialects, English pidgins and "no language".
+    codes = {code for code in identifier.labels if len(code) == 2}
+    identifier.set_languages(codes - {"an", "gl"})  # Short Spanish texts would be given these.
     return identifier

@@ -23,7 +23,7 @@ def stretches(sentence: Sentence, aspects: Sequence[AspectPrediction]) -> Iterat
     def place(offset: int) -> int:
         return min(max(offset - sentence.start, 0), len(sentence.text))
 
-    spans = [(place(aspect.start), place(aspect.end), aspect.polarity) for aspect in aspects]
+    spans = [(place(a.start), place(a.end), a.polarity) for a in aspects if a.polarity]
     spans.sort(key=lambda span: span[1] - span[0])
     cuts = {0, len(sentence.text)} | {cut for start, end, _ in spans for cut in (start, end)}
     for left, right in pairwise(sorted(cuts)):
