@@ -20,7 +20,7 @@ from cmvfuse.formats.shards import Provenance
 from cmvfuse.model.data.corpus import Corpus, build_corpus
 from cmvfuse.model.data.pieces import WordTokenizer
 from cmvfuse.model.network.cmv_fuse import CmvFuse
-from cmvfuse.model.training.trainable import frozen_modules
+from cmvfuse.model.network.frozen import frozen_modules
 from cmvfuse.nn.adapters import load_trained, merged_tensors, trained_tensors
 from cmvfuse.nn.hub import content_id, is_commit
 from cmvfuse.nn.pretrained import EmptyTokenizerError, load_config, load_tokenizer, load_transformer

@@ -1,13 +1,12 @@
 """The pipeline's stages, run in memory, for `analyze`, `predict` and `explain`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cmvfuse.errors import ModelError
 from cmvfuse.formats.records import Row, Text
 from cmvfuse.formats.shards import Provenance
 from cmvfuse.pipeline.imported.formats import holds_parses
-from cmvfuse.pipeline.ingest.segmentation import sentence_rows
 from cmvfuse.pipeline.runner.cache.lookup import open_cache
 from cmvfuse.pipeline.runner.parsing import LoadedTask
 from cmvfuse.pipeline.runner.task import Device, find_stage
@@ -23,7 +22,7 @@ _FIRST_CHUNK, _LARGEST_CHUNK = 1_000, 100_000
 
 
 class Analyzer:
-    """Texts to sentences with every view that is on. Parsers load when they are first needed."""
+    """The stages of every view that is on. Parsers load when they are first needed."""
 
     def __init__(
         self, settings: Settings, table: Path, *, cache: bool, device: Device = None
@@ -37,9 +36,9 @@ class Analyzer:
         self._stages = [LoadedTask(task, store, device) for task in tasks]
         self.provenance: Provenance = {task.stage: {"identity": task.identity} for task in tasks}
 
-    def analyze(self, texts: Sequence[Text]) -> list[Row]:
-        """One row per sentence; `text_index` is its text's place in `texts`."""
-        rows = [dict.fromkeys(_VIEW_COLUMNS) | row for row in sentence_rows(texts, "input")]
+    def add_views(self, sentences: Iterable[Row]) -> list[Row]:
+        """The sentences with every stage's columns, which are null where a view is off."""
+        rows = [dict.fromkeys(_VIEW_COLUMNS) | row for row in sentences]
         for stage in self._stages:
             for row, columns in zip(rows, stage.apply(rows), strict=True):
                 row |= columns

@@ -17,6 +17,14 @@ _LONGEST = 2000
 _ENGLISH_WORD = re.compile(
     "the|and|with|this|that|it|its|they|you|your|our|were|would|from|very|not|which|what|when"
 )
+_FOREIGN_WORDS = frozenset(
+    """
+    muy fue estaba estuvo pero malo mala nunca pésimo pésima très était mauvais mauvaise trop jamais
+    sehr nicht schlecht schlechte schlechter nie wieder molto troppo pessimo pessima muito não ruim
+    péssimo péssima niet slecht slechte inte dålig bardzo velmi foarte çok tidak sangat không
+    """.split()  # noqa: SIM905
+)
+"""The reverse: common in short complaints, never English, and in no dish's name."""
 _ADDRESS = re.compile(r"(?:https?://|www\.|[@#])[!-~]+")
 
 
@@ -29,11 +37,13 @@ def other_language(text: str) -> str | None:
     words = _words(text)
     english = sum(bool(_ENGLISH_WORD.fullmatch(word.lower())) for word in words)
     nameless = words[:1] + [word for word in words[1:] if not word.istitle()]
-    if english >= _ENGLISH_SHARE * len(words) or not _is_enough(nameless):
+    has_foreign_word = any(word.lower() in _FOREIGN_WORDS for word in nameless)
+    if english >= _ENGLISH_SHARE * len(words) or not (has_foreign_word or _is_enough(nameless)):
         return None
     ranking = _identifier().rank(" ".join(nameless).lower())
     language, chance = ranking[0]
-    return language if chance >= _LEAST_ODDS * dict(ranking)["en"] else None
+    odds = 1 if has_foreign_word else _LEAST_ODDS
+    return language if chance > odds * dict(ranking)["en"] else None
 
 
 def _words(text: str) -> list[str]:

@@ -167,8 +167,8 @@ def _write_parquet(lines: Iterable[Line], file: IO[bytes]) -> None:
             except (pa.ArrowException, OverflowError):
                 types[name] = pa.string()
                 mixed.add(name)
-    if types.get("language") == pa.null():  # The same type whether or not a text is marked.
-        types["language"] = pa.string()
+    if types.get("other_language") == pa.null():  # The same type whether or not a text is marked.
+        types["other_language"] = pa.string()
     schema = pa.schema(types)
     with parquet.ParquetWriter(file, schema) as writer:
         for group in _groups(rows):

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import socket
+import subprocess
 import sys
 import tracemalloc
 from pathlib import Path
@@ -177,6 +178,32 @@ def test_a_copied_model_predicts_without_a_network(tiny_trained, tmp_path, monke
     assert attempts == []
     with pytest.raises(ModelError, match="not a model folder"):
         cmvfuse.load(tmp_path / "absent")
+
+
+def test_loading_and_predicting_leave_the_host_program_as_it_was():
+    script = """
+import logging, os, random, numpy, torch, transformers, cmvfuse
+from transformers.utils import logging as theirs
+
+def state():
+    generators = random.getstate(), str(numpy.random.get_state()), torch.get_rng_state().tolist()
+    logs = logging.root.level, logging.root.handlers[:], theirs.get_verbosity()
+    return dict(os.environ), generators, logs, theirs.is_progress_bar_enabled(), theirs._tqdm_hook
+
+before = state()
+cmvfuse.load().predict("The soup was cold.")
+for old, new in zip(before, state()):
+    assert old == new, str(new)[:2000]
+"""
+    ours = ("KMP_", "LRU_", "TORCHINDUCTOR_")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+
+
+def test_the_device_reaches_the_parsers(tiny_trained, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)  # Which they would then take.
+    predictor = cmvfuse.load(tiny_trained, device="cpu")
+    assert len(predictor.predict(TENT, ["zip"])[0].aspects) == 1
 
 
 def test_other_parsers_than_the_models_own_are_warned_of(tiny_trained, tmp_path, capsys):

@@ -75,12 +75,21 @@ def run(settings: Settings, root: Path = Path()) -> None:
         if "dev" in watched:
             model.temperature = fit_temperature(*answer("dev"), _sources(watched["dev"]))
         model.versions = {name: version(name) for name in ("torch", "transformers")}
+        if not (settings.train.losses.tagger or settings.train.start_from):
+            _drop_tagger(model)
         save_model(model, root / layout.TRAINED)
         _write_curves(root / layout.REPORTS / "curves.csv", progress.curves)
         write_json(root / layout.REPORTS / "train.json", _report(model, trainer))
         trainer.checkpoint.clear()
     devices.wait_for_everyone()
     devices.destroy_process_group()
+
+
+def _drop_tagger(model: Model) -> None:
+    """One that has learned nothing would pick words at random."""
+    network = model.settings.network.model_copy(update={"extract_aspects": False})
+    model.network.tagger = None
+    model.settings = model.settings.model_copy(update={"network": network})
 
 
 def _name_run(settings: Settings, features: Path, processes: int) -> str:

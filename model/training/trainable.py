@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cmvfuse.errors import SettingsError
+from cmvfuse.model.network.frozen import frozen_modules, lowest_layers
 from cmvfuse.nn.adapters import add_adapters
 from cmvfuse.system.progress import note
 
@@ -45,7 +45,7 @@ def trainable(
     pretrained: Any, *, adapter_rank: int, frozen_layers: int, pieces: np.ndarray
 ) -> Iterator[None]:
     """Set an encoder up for training on these pieces. Adapters stay in it afterwards."""
-    frozen = _lowest_layers(pretrained, frozen_layers)
+    frozen = lowest_layers(pretrained, frozen_layers)
     if frozen_layers and not frozen:  # As in ALBERT, whose layers all have the same weights.
         note("The encoder has no stack of separate layers, so only its embeddings are frozen.")
     embeddings = pretrained.get_input_embeddings()
@@ -63,29 +63,6 @@ def trainable(
         pretrained.set_input_embeddings(seen.merged())
         return
     yield
-
-
-def frozen_modules(pretrained: Any, frozen_layers: int) -> list[nn.Module]:
-    if not frozen_layers:
-        return []
-    embeddings = getattr(pretrained, "embeddings", pretrained.get_input_embeddings())
-    return [embeddings, *_lowest_layers(pretrained, frozen_layers)]
-
-
-def _lowest_layers(pretrained: Any, count: int) -> list[nn.Module]:
-    if not count:
-        return []
-    depth = pretrained.config.num_hidden_layers
-    if count >= depth:
-        raise SettingsError(f"train.frozen_layers is {count}, but the encoder has {depth} layers")
-    return [layer for stack in _stacks(pretrained, depth) for layer in list(stack)[:count]]
-
-
-def _stacks(module: nn.Module, depth: int) -> list[nn.ModuleList]:
-    """The lists with an entry per layer. Some encoders keep one for each part of a layer."""
-    if isinstance(module, nn.ModuleList):
-        return [module] if len(module) == depth else []
-    return [stack for child in module.children() for stack in _stacks(child, depth)]
 
 
 def parameter_groups(

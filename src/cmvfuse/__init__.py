@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from cmvfuse.errors import CmvfuseError
 from cmvfuse.formats.results import AspectPrediction, Prediction
+from cmvfuse.system.process import undoing_import_effects
 
 if TYPE_CHECKING:
     from cmvfuse.api import Predictor
@@ -22,6 +23,7 @@ def load(
         device: such as "cpu" or "cuda"; by default, a GPU if there is one.
         cache: read and write the sentence cache, which then holds your texts' parses.
     """
-    from cmvfuse.api import Predictor  # Imports torch, which `cmvfuse --help` does not need.
+    with undoing_import_effects():
+        from cmvfuse.api import Predictor  # Imports torch, which `cmvfuse --help` does not need.
 
-    return Predictor(model, device=device, cache=cache)
+        return Predictor(model, device=device, cache=cache)

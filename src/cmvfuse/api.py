@@ -1,7 +1,8 @@
-"""Prediction on raw text."""
+"""Prediction on raw text. `Predictor.predict_chunk` is the whole way from texts to answers."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,10 @@ from cmvfuse.model.prediction.inference import ready_to_predict
 from cmvfuse.pipeline.analysis import Analyzer, for_new_text, in_chunks
 from cmvfuse.pipeline.features.stage import as_features
 from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, texts_from_records
+from cmvfuse.pipeline.ingest.segmentation import text_rows
 from cmvfuse.pipeline.language import other_language
+from cmvfuse.system.heap import KERNEL_CACHE_LIMIT
+from cmvfuse.system.process import environment_defaults
 from cmvfuse.system.progress import note
 
 Texts = str | Iterable[str] | Iterable[Mapping[str, Any]]
@@ -64,48 +68,55 @@ class Predictor:
         """
         return list(self.stream(_as_texts(texts, aspects), extract=extract))
 
-    def stream(self, texts: Iterable[Text], *, extract: bool = True) -> Iterator[Prediction]:
-        """Predict chunk by chunk, in flat memory."""
-        for chunk in in_chunks(texts, early=False):
+    def stream(
+        self, texts: Iterable[Text], *, extract: bool = True, early: bool = False
+    ) -> Iterator[Prediction]:
+        """Predict chunk by chunk, in flat memory. With `early`, the first answers come soon."""
+        for chunk in in_chunks(texts, early=early):
             yield from self.predict_chunk(chunk, extract=extract)[0]
 
+    @environment_defaults(**KERNEL_CACHE_LIMIT)
     def predict_chunk(
         self, texts: Sequence[Text], *, extract: bool
     ) -> tuple[list[Prediction], list[Row]]:
         """The predictions, and the parsed sentences behind them."""
-        extract = extract and self.finds_aspects
-        languages = [other_language(text.text) if self.english_only else None for text in texts]
-        self._languages.update(filter(None, languages))
-        places = [
-            place
+        # 1. Set aside the texts that the model cannot read, or has no question to answer about.
+        predictions = [self._without_verdicts(text) for text in texts]
+        asked = {
+            place: text
             for place, text in enumerate(texts)
-            if not languages[place] and (text.aspects or extract)
+            if not predictions[place].other_language
+            and (text.aspects or (extract and self.finds_aspects))
+        }
+        # 2. Split the rest into sentences of words, as `ingest` does.
+        sentences = [
+            row | {"text_index": place}
+            for place, text in asked.items()
+            for row in text_rows(text, "input")
         ]
-        rows = self.analyzer.analyze([texts[place] for place in places])
-        for row in rows:
-            row["text_index"] = places[row["text_index"]]
-        aspects: list[list[AspectPrediction]] = [
-            [AspectPrediction(a.term, a.start, a.end, None, None) for a in text.aspects]
-            if language
-            else []
-            for text, language in zip(texts, languages, strict=True)
-        ]
-        if rows:
-            bare = not all(texts[place].aspects for place in places)
-            predicted = predict_aspects(self.model, as_features(rows), extract=bare)
-            self._cut += predicted.cut
-            found = [row for row in predicted.found or [] if not texts[row["text_index"]].aspects]
-            for row in predicted.given + found:
-                aspects[row["text_index"]].append(
-                    AspectPrediction(
-                        row["term"], row["start"], row["end"], row["polarity"], row["probabilities"]
-                    )
-                )
-        predictions = [
-            Prediction(text.id, text.text, answers, text.columns, language)
-            for text, answers, language in zip(texts, aspects, languages, strict=True)
-        ]
-        return predictions, rows
+        if not sentences:
+            return predictions, []
+        # 3. Parse them, as each view's stages do, and make the graphs of `build_features`.
+        sentences = self.analyzer.add_views(sentences)
+        features = as_features(sentences)
+        # 4. Run the network, as `evaluate` does.
+        any_bare = not all(text.aspects for text in asked.values())
+        answers = predict_aspects(self.model, features, extract=any_bare)
+        self._cut += answers.cut
+        # 5. Hand each text its aspects. One that came with aspects gains no more.
+        found = [row for row in answers.found or [] if not texts[row["text_index"]].aspects]
+        for row in answers.given + found:
+            aspect = AspectPrediction(*(row[field.name] for field in fields(AspectPrediction)))
+            predictions[row["text_index"]].aspects.append(aspect)
+        return predictions, sentences
+
+    def _without_verdicts(self, text: Text) -> Prediction:
+        language = other_language(text.text) if self.english_only else None
+        if not language:
+            return Prediction(text.id, text.text, [], text.columns)
+        self._languages[language] += 1
+        spans = [AspectPrediction(a.term, a.start, a.end, None, None) for a in text.aspects]
+        return Prediction(text.id, text.text, spans, text.columns, language)
 
     def report(self) -> None:
         """Say on standard error what has been cut or left unparsed so far."""

@@ -35,9 +35,9 @@ def boxes(page, selector):
 
 
 def edit_parses(predictor, monkeypatch, change):
-    analyze = predictor.analyzer.analyze
+    analyze = predictor.analyzer.add_views
     monkeypatch.setattr(
-        predictor.analyzer, "analyze", lambda texts: [row | change for row in analyze(texts)]
+        predictor.analyzer, "add_views", lambda rows: [row | change for row in analyze(rows)]
     )
 
 

@@ -24,6 +24,7 @@ def analyze(
     """Print each sentence's parses, as JSON Lines. In a project, its parsers are used."""
     from cmvfuse.pipeline.analysis import Analyzer, in_chunks
     from cmvfuse.pipeline.ingest.readers import checked_texts
+    from cmvfuse.pipeline.ingest.segmentation import sentence_rows
     from cmvfuse.pipeline.writers import write_lines
     from cmvfuse.settings import Settings, load_settings, validate_settings
     from cmvfuse.system.progress import progress_bar
@@ -41,7 +42,7 @@ def analyze(
     count, texts = checked_texts(file, options)
     with progress_bar("analyze", count) as advance:
         for chunk in in_chunks(texts, early=True):
-            write_lines(map(_line, analyzer.analyze(chunk)), None)
+            write_lines(map(_line, analyzer.add_views(sentence_rows(chunk, "input"))), None)
             advance(len(chunk))
     analyzer.report_failures()
 

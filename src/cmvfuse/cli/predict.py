@@ -1,5 +1,6 @@
 """`cmvfuse predict`."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -83,20 +84,18 @@ def given_texts(
 def _lines(
     predictor: "Predictor", texts: Iterable[Text], count: int, extract: bool
 ) -> Iterator[dict[str, Any]]:
-    from cmvfuse.pipeline.analysis import in_chunks
     from cmvfuse.pipeline.writers import line_of
-    from cmvfuse.system.progress import note, progress_bar
+    from cmvfuse.system.progress import note, with_progress
 
     bare = 0
-    with progress_bar("predict", count) as advance:
-        for chunk in in_chunks(texts, early=True):
-            predictions, _ = predictor.predict_chunk(chunk, extract=extract)
-            for text, prediction in zip(chunk, predictions, strict=True):
-                bare += not (prediction.aspects or prediction.language)
-                # On every line, null or not, since the first sets a streamed table's columns.
-                mark = {"language": prediction.language} if predictor.english_only else {}
-                yield line_of(text, **mark) | {"aspects": list(map(asdict, prediction.aspects))}
-            advance(len(chunk))
+    texts, to_predict = itertools.tee(texts)
+    predictions = predictor.stream(to_predict, extract=extract, early=True)
+    for text, prediction in zip(texts, with_progress("predict", predictions, count), strict=True):
+        language = prediction.other_language
+        bare += not (prediction.aspects or language)
+        # On every line, null or not, since the first sets a streamed table's columns.
+        mark = {"other_language": language} if predictor.english_only else {}
+        yield line_of(text, **mark) | {"aspects": list(map(asdict, prediction.aspects))}
     predictor.report()
     if bare:
         why = "none was found" if extract and predictor.finds_aspects else "none was looked for"

@@ -14,7 +14,7 @@ class AspectPrediction:
     start: int
     end: int
     polarity: Polarity | None
-    """None, as are the probabilities, only if the text has a `language`."""
+    """None, as are the probabilities, only if the text is in an `other_language`."""
     probabilities: dict[Polarity, float] | None
 
 
@@ -26,5 +26,5 @@ class Prediction:
     text: str
     aspects: list[AspectPrediction]
     columns: dict[str, Any] = field(default_factory=dict)
-    language: str | None = None
+    other_language: str | None = None
     """A code such as "es", if the text got no verdict because the model reads only English."""

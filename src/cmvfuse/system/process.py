@@ -1,6 +1,7 @@
 """The process's environment, and its end."""
 
 import os
+import random
 import signal
 import sys
 import threading
@@ -13,14 +14,26 @@ _SECONDS_BETWEEN_LOOKS = 0.2
 
 @contextmanager
 def environment_defaults(**values: str) -> Iterator[None]:
-    """Set those variables that are unset. Afterwards, remove all that the block has added."""
-    before = set(os.environ)
-    os.environ.update({name: value for name, value in values.items() if name not in before})
+    """Set those of these variables that are unset, for the length of the block."""
+    added = {name: value for name, value in values.items() if name not in os.environ}
+    os.environ.update(added)
     try:
         yield
     finally:
-        for name in os.environ.keys() - before:
+        for name in added:
             os.environ.pop(name, None)
+
+
+@contextmanager
+def undoing_import_effects() -> Iterator[None]:
+    """Some libraries set variables, and draw random numbers, as they are imported."""
+    variables, random_state = set(os.environ), random.getstate()
+    try:
+        yield
+    finally:
+        random.setstate(random_state)
+        for name in os.environ.keys() - variables:
+            del os.environ[name]
 
 
 def clean_up_when_told_to_end() -> None:

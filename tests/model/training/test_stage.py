@@ -307,6 +307,12 @@ def test_a_side_source_teaches_no_tagger_and_max_examples_counts_aspects(tmp_pat
     assert 10 <= read_json(tmp_path / "reports/train.json")["aspects"] <= 13
 
 
+def test_a_tagger_that_learned_nothing_finds_no_aspects(tmp_path, tiny_encoder):
+    trained(tmp_path, tiny_encoder, **TAGGING, train__losses__tagger=0.0)
+    rows = tiny.features(tiny.random_sentences([5, 9]))
+    assert predict_aspects(load_model(tmp_path / "trained"), rows, extract=True).found is None
+
+
 def test_a_view_that_was_not_parsed_is_not_trained_on(tmp_path, tiny_encoder, monkeypatch):
     monkeypatch.setitem(tiny.PROVENANCE, "parse_amr", {"identity": "off", "settings": {}})
     with pytest.raises(SettingsError, match=r"views\.amr"):

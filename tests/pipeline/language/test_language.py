@@ -13,8 +13,8 @@ import cmvfuse
 from cmvfuse.cli import app
 from cmvfuse.model.folder import find_model
 from cmvfuse.pipeline.language import other_language
-from tests.language.public_sets import HELD_OUT, distinct_texts
-from tests.language.reviews import ENGLISH, FOREIGN
+from tests.pipeline.language.public_sets import HELD_OUT, distinct_texts
+from tests.pipeline.language.reviews import ENGLISH, FOREIGN
 
 TENT = "The tent is superb but the zip is awful."
 SPANISH, CHINESE = FOREIGN["es"][1], FOREIGN["zh"][1]
@@ -52,7 +52,8 @@ def test_reviews_in_other_languages_are_marked():
     marks = [(code, *map(other_language, reviews)) for code, reviews in FOREIGN.items()]
     assert [code for code, _, sentence, review in marks if not (sentence and review)] == []
     assert sum((sentence == code) + (review == code) for code, _, sentence, review in marks) >= 50
-    assert sum(bool(few_words) for _, few_words, _, _ in marks) >= 10
+    assert sum(bool(few_words) for _, few_words, _, _ in marks) >= 15
+    assert other_language("El servicio fue terrible") == "es"
 
 
 def test_under_two_in_a_thousand_texts_of_the_english_sets_are_marked(mirror):
@@ -67,15 +68,15 @@ def test_under_two_in_a_thousand_texts_of_the_english_sets_are_marked(mirror):
 
 
 def test_a_marked_text_keeps_its_spans_and_is_not_parsed(ready, monkeypatch):
-    parsed, analyze = [], ready.analyzer.analyze
+    parsed, analyze = [], ready.analyzer.add_views
     monkeypatch.setattr(
-        ready.analyzer, "analyze", lambda texts: analyze(parsed.extend(texts) or texts)
+        ready.analyzer, "add_views", lambda rows: analyze(parsed.extend(rows) or rows)
     )
     spanish, chinese, tent = ready.predict([SPANISH, CHINESE, TENT], [["comida"], None, None])
-    assert (spanish.language, chinese.language, tent.language) == ("es", "zh", None)
+    assert [text.other_language for text in (spanish, chinese, tent)] == ["es", "zh", None]
     assert spanish.aspects == [cmvfuse.AspectPrediction("comida", 3, 9, None, None)]
     assert chinese.aspects == []
-    assert [text.text for text in parsed] == [TENT]
+    assert [row["sentence"] for row in parsed] == [TENT]
     assert tent.aspects == ready.predict(TENT)[0].aspects != []
 
 
@@ -83,15 +84,15 @@ def test_a_users_own_model_answers_in_any_language(tmp_path):
     own = shutil.copytree(find_model(None), tmp_path / "own")
     row = json.dumps(ROWS[1])
     line = json.loads(CliRunner().invoke(app, ["predict", "--model", str(own)], input=row).stdout)
-    assert line["language"] == "Spanish"
+    assert "other_language" not in line
     assert line["aspects"][0]["polarity"]
 
 
 def test_lines_are_marked_and_counted(command):
     done = command("predict", "--model", "ready")
     _, spanish, _ = lines = list(map(json.loads, done.stdout.splitlines()))
-    assert [line["language"] for line in lines] == [None, "es", "zh"]
-    assert [line["input_language"] for line in lines] == ["English", "Spanish", "Chinese"]
+    assert [line["other_language"] for line in lines] == [None, "es", "zh"]
+    assert [line["language"] for line in lines] == ["English", "Spanish", "Chinese"]
     assert spanish["aspects"] == [
         {"term": "comida", "start": 3, "end": 9, "polarity": None, "probabilities": None}
     ]
@@ -102,7 +103,7 @@ def test_lines_are_marked_and_counted(command):
 @pytest.mark.parametrize(("format", "separator"), [("csv", ","), ("tsv", "\t")])
 def test_a_streamed_table_has_the_mark_though_its_first_row_is_english(command, format, separator):
     printed = command("predict", "--to", format).stdout.splitlines()
-    names = "aspect", "polarity", "language", "input_language"
+    names = "aspect", "polarity", "other_language", "language"
     assert [tuple(map(row.get, names)) for row in csv.DictReader(printed, delimiter=separator)] == [
         ("zip", "negative", "", "English"),
         ("comida", "", "es", "Spanish"),
@@ -113,8 +114,12 @@ def test_a_streamed_table_has_the_mark_though_its_first_row_is_english(command, 
 def test_parquet_has_one_type_for_the_mark(command, tmp_path):
     command("predict", "-o", tmp_path / "mixed.parquet")
     command("predict", "--text", TENT, "-o", tmp_path / "english.parquet")
-    assert pq.read_table(tmp_path / "mixed.parquet")["language"].to_pylist() == [None, "es", "zh"]
-    assert pq.read_schema(tmp_path / "english.parquet").field("language").type == pa.string()
+    assert pq.read_table(tmp_path / "mixed.parquet")["other_language"].to_pylist() == [
+        None,
+        "es",
+        "zh",
+    ]
+    assert pq.read_schema(tmp_path / "english.parquet").field("other_language").type == pa.string()
 
 
 def test_the_page_marks_and_counts(command, tmp_path):
