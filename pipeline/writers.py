@@ -1,4 +1,4 @@
-"""Writing the lines of `convert` and `predict` as JSON Lines, CSV or Parquet, so they read back."""
+"""Writing the lines of `convert` and `predict` in formats that read back."""
 
 import csv
 import io
@@ -7,25 +7,33 @@ import math
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 from cmvfuse.errors import SettingsError
 from cmvfuse.formats.records import POLARITIES, Text
-from cmvfuse.pipeline.ingest.readers.cells import OUTPUT_COLUMNS, PROBABILITY_COLUMNS, guard_formula
+from cmvfuse.pipeline.ingest.readers.offsets import Units
 from cmvfuse.pipeline.ingest.readers.options import check_choice
-from cmvfuse.pipeline.ingest.readers.spool import Spool
+from cmvfuse.pipeline.ingest.readers.records.cells import (
+    OUTPUT_COLUMNS,
+    PROBABILITY_COLUMNS,
+    guard_formula,
+)
+from cmvfuse.pipeline.ingest.readers.spool import Spool, needing_room
 from cmvfuse.system.files import replacing
 from cmvfuse.system.progress import note
 
 Line = dict[str, Any]
 
-OUTPUT_FORMATS = ("jsonl", "csv", "tsv", "parquet")
+OUTPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "doccano", "label-studio")
 
 _COLUMNS = (*OUTPUT_COLUMNS, *PROBABILITY_COLUMNS)
-_RESERVED = frozenset((*_COLUMNS, "aspects"))
+_RESERVED = frozenset((*_COLUMNS, "aspects", "opinions"))
 _ROWS_PER_GROUP = 8192
+_CHARS_PER_GROUP = 20_000_000
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 
 
 def line_of(text: Text, **added: Any) -> Line:
@@ -35,6 +43,8 @@ def line_of(text: Text, **added: Any) -> Line:
         for aspect in text.aspects
     ]
     line: Line = {"id": text.id, "text": text.text, "aspects": aspects, **added}
+    if text.opinions:
+        line["opinions"] = [asdict(opinion) for opinion in text.opinions]
     if text.group is not None:
         line["group"] = text.group
     for name, value in text.columns.items():
@@ -48,7 +58,7 @@ def output_format(out: Path | None, format: str | None = None) -> str:
     """The format to write. Call it before long work, to refuse a wrong name early."""
     if format is None:
         format = (out.suffix.lower()[1:] if out else "") or "jsonl"
-        format = "jsonl" if format in ("json", "ndjson") else format
+        format = "jsonl" if format == "ndjson" else format
     check_choice(format, OUTPUT_FORMATS, "an output format")
     if out is not None and out.is_dir():
         raise SettingsError(f"{out} is a folder", "name a file to write.")
@@ -65,14 +75,74 @@ def write_lines(lines: Iterable[Line], out: Path | None, format: str | None = No
         if format == "parquet":
             _write_parquet(lines, file)
             return
-        if format == "jsonl":
-            pieces: Iterable[str] = (_as_json(line) + "\n" for line in lines)
-        else:
-            pieces = _csv_pieces(lines, "\t" if format == "tsv" else ",", look_ahead=bool(out))
-        for piece in pieces:
+        for piece in _pieces(lines, format, look_ahead=bool(out)):
             file.write(piece.encode(errors="backslashreplace"))
             if out is None:
                 file.flush()
+
+
+def _pieces(lines: Iterable[Line], format: str, look_ahead: bool) -> Iterator[str]:
+    if format in ("csv", "tsv"):
+        yield from _csv_pieces(lines, "\t" if format == "tsv" else ",", look_ahead)
+    elif format in ("jsonl", "doccano"):
+        for record in map(_doccano_example, lines) if format == "doccano" else lines:
+            yield _as_json(record) + "\n"
+    else:
+        yield "["
+        records = map(_label_studio_task, lines) if format == "label-studio" else lines
+        for index, record in enumerate(records):
+            yield f"{',' if index else ''}\n{_as_json(record)}"
+        yield "\n]\n"
+
+
+def _doccano_example(line: Line) -> Line:
+    """For a sequence labelling project. doccano's offsets count UTF-16 units."""
+    units = Units(line["text"])
+    spans = [
+        [*units.to_utf16((each["start"], each["end"])), _label(each)] for each in line["aspects"]
+    ]
+    return _task_data(line) | {"label": spans}
+
+
+def _label_studio_task(line: Line) -> Line:
+    """With the aspects as a prediction, for a person to accept or correct."""
+    result = [
+        {
+            "id": f"aspect{index}",
+            "from_name": "label",
+            "to_name": "text",
+            "type": "labels",
+            "value": {
+                "start": aspect["start"],
+                "end": aspect["end"],
+                "text": aspect["term"],
+                "labels": [_label(aspect)],
+            },
+        }
+        for index, aspect in enumerate(line["aspects"])
+    ]
+    prediction: Line = {"model_version": "cmvfuse", "result": result}
+    # Its least certain verdict, so that sorting by score brings the doubtful texts up first.
+    if sure := [
+        max(each["probabilities"].values()) for each in line["aspects"] if each.get("probabilities")
+    ]:
+        prediction["score"] = min(sure)
+    return {"data": _task_data(line), "predictions": [prediction]}
+
+
+def _label(aspect: Line) -> str:
+    return aspect["polarity"] or "aspect"
+
+
+def _task_data(line: Line) -> Line:
+    """The id, the text and the user's columns. Both programs export the spans as `label`."""
+    data: Line = {}
+    for name, value in line.items():
+        while name in data or name == "label":
+            name = f"input_{name}"
+        if name not in ("aspects", "opinions"):
+            data[name] = value
+    return data
 
 
 @contextmanager
@@ -83,13 +153,13 @@ def _destination(out: Path | None) -> Iterator[IO[bytes]]:
         with out.open("wb") as file:
             yield file
     else:
-        with replacing(out.resolve()) as partial, partial.open("wb") as file:
+        with needing_room(out), replacing(out.resolve()) as partial, partial.open("wb") as file:
             yield file
 
 
 def _as_json(value: Any) -> str:
     try:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=str)
+        return _ENCODER.encode(value)
     except ValueError:
         return _as_json(_finite(value))
 
@@ -112,7 +182,11 @@ def _as_cell(value: Any) -> str | None:
 def _rows_of(line: Line) -> Iterator[Line]:
     """One row per aspect, or one with those cells empty."""
     shared = {name: value for name, value in line.items() if name != "aspects"}
-    for aspect in line["aspects"] or [{}]:
+    opinions = _opinions_by_row(shared.pop("opinions", []))
+    aspects: list[Line] = line["aspects"] or [{}]
+    for index, aspect in enumerate(aspects):
+        if opinions:
+            shared["opinions"] = _as_json(opinions.get(index, []))
         probabilities = aspect.get("probabilities") or {}
         cells = (
             line["id"],
@@ -121,6 +195,15 @@ def _rows_of(line: Line) -> Iterator[Line]:
             *map(probabilities.get, POLARITIES),
         )
         yield dict(zip(_COLUMNS, cells, strict=True)) | shared
+
+
+def _opinions_by_row(opinions: list[Line]) -> dict[int, list[Line]]:
+    """Each with its aspect, the row's only one; those without an aspect go in the first row."""
+    by_row: dict[int, list[Line]] = {}
+    for opinion in opinions:
+        own = None if opinion["aspect"] is None else 0
+        by_row.setdefault(opinion["aspect"] or 0, []).append(opinion | {"aspect": own})
+    return by_row
 
 
 def _csv_pieces(lines: Iterable[Line], separator: str, look_ahead: bool) -> Iterator[str]:
@@ -177,5 +260,14 @@ def _write_parquet(lines: Iterable[Line], file: IO[bytes]) -> None:
 
 
 def _groups(rows: Iterable[Line]) -> Iterator[list[Line]]:
-    remaining = iter(rows)
-    return iter(lambda: list(islice(remaining, _ROWS_PER_GROUP)), [])
+    """Bounded by size too, since a long text is repeated on each of its many rows."""
+    group: list[Line] = []
+    size = 0
+    for row in rows:
+        group.append(row)
+        size += len(row["text"])
+        if len(group) == _ROWS_PER_GROUP or size > _CHARS_PER_GROUP:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

@@ -1,6 +1,7 @@
 """Which files make up a data set, and how each is to be read."""
 
 import difflib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,6 +72,8 @@ def _own_files(folder: Path) -> dict[str, Path]:
         elif found.setdefault(split, path) != path:
             raise InputError(f"{found[split]} and {path} are both the {split} file", "remove one.")
     files = [path for path in others if path.is_file()]
+    if not found and len(files) > 1:
+        found = _by_words_in_names(files)
     if len(found) == 1 and not files:
         found = {"train": found.popitem()[1]}
     elif "train" not in found and len(files) == 1:
@@ -84,6 +87,17 @@ def _own_files(folder: Path) -> dict[str, Path]:
         if path not in found.values():
             note(f"{path} is not read: only train.*, dev.* and test.* are")
     return {split: found[split] for split in SPLITS if split in found}
+
+
+def _by_words_in_names(files: list[Path]) -> dict[str, Path]:
+    """Published sets name theirs as in `train_triplets.txt`. Empty unless each name is clear."""
+    found = {}
+    for path in files:
+        words = re.findall("[a-z]+", path.name.lower())
+        splits = {_SPLIT_OF[word] for word in words if word in _SPLIT_OF}
+        if len(splits) == 1:
+            found[splits.pop()] = path
+    return found if len(found) == len(files) and "train" in found else {}
 
 
 def _unknown(name: str) -> SettingsError:

@@ -6,7 +6,7 @@ import pytest
 from pyarrow import parquet
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.formats.records import Aspect, Text
+from cmvfuse.formats.records import Aspect, Opinion, Text
 from cmvfuse.pipeline.ingest.readers import read_texts
 from cmvfuse.pipeline.writers import line_of, write_lines
 
@@ -86,5 +86,59 @@ def test_a_line_is_printed_before_the_next_is_made(capfd):
 
 
 def test_an_unknown_ending_is_refused(tmp_path):
-    with pytest.raises(SettingsError, match="jsonl, csv, tsv, parquet"):
+    with pytest.raises(SettingsError, match="jsonl, json, csv"):
         write_lines([], tmp_path / "a.xlsx")
+
+
+def test_a_json_file_is_one_json_value(tmp_path):
+    for lines in (predicted(), []):
+        write_lines(lines, tmp_path / "a.json")
+        assert json.loads((tmp_path / "a.json").read_text()) == lines
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv", "a.parquet"])
+def test_a_long_text_with_many_aspects_reads_back(tmp_path, name):
+    aspects = tuple(Aspect("tea", start, start + 3, "neutral") for start in range(0, 6000, 4))
+    text = Text("1", "tea " * 1500, aspects)
+    write_lines([line_of(text)], tmp_path / name)
+    assert list(read_texts(tmp_path / name)) == [text]
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.parquet"])
+def test_opinions_read_back(tmp_path, name):
+    aspects = (Aspect("tea", 4, 7, "positive"), Aspect("jam", 8, 11), Aspect("rum", 12, 15))
+    opinions = (Opinion("wow", 0, 3, "positive"), Opinion("bad", 16, 19, "negative", 2))
+    texts = [
+        Text("1", "wow tea jam rum bad", aspects, opinions=opinions),
+        Text("2", "wow", opinions=opinions[:1]),
+        Text("3", "none"),
+    ]
+    write_lines(map(line_of, texts), tmp_path / name)
+    assert list(read_texts(tmp_path / name)) == texts
+
+
+AFTER_EMOJI = Text("7", "😀 tea", (Aspect("tea", 2, 5, "positive"),), columns={"label": "x"})
+
+
+def test_doccano_gets_utf16_offsets_which_read_back(tmp_path):
+    write_lines([line_of(AFTER_EMOJI)], path := tmp_path / "a.jsonl", "doccano")
+    expected = {"id": "7", "text": "😀 tea", "input_label": "x", "label": [[3, 6, "positive"]]}
+    assert json.loads(path.read_text()) == expected
+    assert next(read_texts(path)).aspects == AFTER_EMOJI.aspects
+
+
+def test_label_studio_gets_predictions_which_are_labels_once_accepted(tmp_path):
+    line = line_of(AFTER_EMOJI)
+    line["aspects"][0]["probabilities"] = {"positive": 0.5, "negative": 0.2, "neutral": 0.3}
+    write_lines([line], path := tmp_path / "a.json", "label-studio")
+    [task] = json.loads(path.read_text())
+    [prediction] = task["predictions"]
+    assert prediction["score"] == 0.5
+    assert prediction["result"] == [
+        {"id": "aspect0", "from_name": "label", "to_name": "text", "type": "labels"}
+        | {"value": {"start": 2, "end": 5, "text": "tea", "labels": ["positive"]}}
+    ]
+    assert next(read_texts(path)).aspects == ()
+    path.write_text(json.dumps([task | {"id": 1, "annotations": [prediction]}]))
+    [back] = read_texts(path)
+    assert (back.id, back.aspects) == ("7", AFTER_EMOJI.aspects)

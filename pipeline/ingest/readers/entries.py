@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,8 +18,22 @@ class Mention:
     end: int | None = None
     ordinal: int | None = None
     label: Any = None
-    per_category: bool = False
-    """The format repeats a span for each of its categories."""
+    may_repeat: bool = False
+    """The format states a span again for each category, opinion or annotator: it is one aspect."""
+    is_drawn: bool = False
+    """It was marked with a mouse in a browser, which may count offsets in UTF-16 units."""
+    opinions: Sequence["Mention"] = ()
+    """The words that judge it. One without a label has the aspect's."""
+
+    @property
+    def is_bare(self) -> bool:
+        """Nothing says which occurrence of its term it is."""
+        return self.start is None and self.end is None and self.ordinal is None
+
+
+def unnamed(label: Any = None, opinions: Sequence[Mention] = ()) -> Mention:
+    """What SemEval calls a NULL target: a verdict on something that the text does not name."""
+    return Mention("NULL", 0, 0, label=label, opinions=opinions)
 
 
 @dataclass(slots=True)
@@ -33,6 +47,10 @@ class Entry:
     pretokenized: bool = False
     group: str | None = None
     columns: dict[str, Any] = field(default_factory=dict)
+    has_token_terms: bool = False
+    """Its terms are tokens joined by spaces, which the text may space otherwise."""
+    roles: Mapping[str, Any] | None = None
+    """For a record with named fields, the field that played each role."""
 
 
 class Fault(InputError):
@@ -41,6 +59,8 @@ class Fault(InputError):
     def __init__(self, problem: str, fix: str = "", place: str = "") -> None:
         super().__init__(problem, fix)
         self.place = place
+        self.other_fix = ""
+        """What to do instead if most records fail, so that the fault is hardly the record's."""
 
     def at(self, place: str) -> "Fault":
         self.place = self.place or place

@@ -4,9 +4,9 @@ import unicodedata
 from functools import lru_cache
 from typing import Any
 
-from cmvfuse.pipeline.ingest.readers.cells import PLACEHOLDERS, as_text, whole_number
 from cmvfuse.pipeline.ingest.readers.entries import Fault, FileFault, Tally, quoted
 from cmvfuse.pipeline.ingest.readers.options import ReadOptions
+from cmvfuse.pipeline.ingest.readers.records.cells import PLACEHOLDERS, as_text, whole_number
 
 CONFLICT = "conflict"
 
@@ -16,10 +16,12 @@ _WORDS = {
         ("positive", "pos", "+", "+ve"),
         ("negative", "neg", "-", "-ve"),
         ("neutral", "neu", "neut", "ntr"),
-        (CONFLICT, "con", "conf"),
+        (CONFLICT, "con", "conf", "mixed"),
     )
     for spelling in spellings
 }
+_NO_VERDICT = frozenset({"aspect", "asp", "term", "target", "aspect term", "aspect_term"})
+"""Labels that say only that a span is an aspect."""
 _NUMBERS = {-1: "negative", 0: "neutral", 1: "positive"}
 _FIX = (
     "say what each label means, as in `--label 0=negative --label 1=positive` "
@@ -32,6 +34,15 @@ def _key(label: str) -> str | int:
     cell = unicodedata.normalize("NFKC", label).strip().casefold().removesuffix(".")
     number = whole_number(cell)
     return cell if number is None else number
+
+
+def is_polarity(label: Any) -> bool:
+    """Whether this is one of the words for a polarity."""
+    return isinstance(label, str) and len(label) < 20 and _key(label) in _WORDS
+
+
+def gives_no_verdict(label: Any) -> bool:
+    return label is None or _key(str(label)) in _NO_VERDICT
 
 
 class Labels:
@@ -62,7 +73,7 @@ class Labels:
             return _WORDS[key]
         if key in PLACEHOLDERS:
             self._tally["labels such as N/A read as no label"] += 1
-        elif key:
+        elif key and key not in _NO_VERDICT:
             raise Fault(
                 f"the label {quoted(label)} is not positive, negative or neutral",
                 "correct it, or map it with `--label LABEL=POLARITY` (`ingest.labels`).",

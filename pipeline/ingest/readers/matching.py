@@ -2,14 +2,13 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 from cmvfuse.pipeline.ingest.readers.entries import Fault, Mention, Tally, quoted
+from cmvfuse.pipeline.ingest.readers.offsets import Span, Units, count_tokens
 from cmvfuse.pipeline.ingest.readers.options import MAX_ASPECT_CHARS, MAX_ASPECTS, MAX_TEXT_CHARS
-
-Span = tuple[int, int]
 
 # Thai, Lao, Burmese, Khmer, kana, Chinese and Korean: no space marks where a word ends.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
@@ -22,10 +21,49 @@ class Matcher:
     def __init__(self, text: str, tally: Tally, is_tokens: bool) -> None:
         self._text, self._tally, self._is_tokens = text, tally, is_tokens
         self._whole_words: dict[str, list[Span]] = {}
-        self._taken: Counter[Span] = Counter()
+        self._taken: set[Span] = set()
+        self._stated: set[Span] = set()
+
+    @cached_property
+    def _units(self) -> Units:
+        return Units(self._text)
 
     def place(self, mention: Mention) -> Span:
+        span = self._find(mention)
+        if mention.is_drawn:  # A double click takes the space after a word too.
+            marked = self._text[span[0] : span[1]]
+            span = span[1] - len(marked.lstrip()), span[0] + len(marked.rstrip())
+        self._taken.add(span)
+        if not mention.is_bare:
+            self._stated.add(span)
+        return span
+
+    def must_give_way(self, mention: Mention, span: Span) -> bool:
+        """Whether a term without offsets took an occurrence that a later row then pointed at."""
+        return (
+            mention.is_bare
+            and span in self._stated
+            and not self._taken >= set(self._occurrences((mention.term or "").strip()))
+        )
+
+    def place_opinion(self, opinion: Mention, near: int) -> Span:
+        """Words without offsets are looked for around the aspect that they judge."""
+        if opinion.term is None or opinion.start is not None:
+            return self._find(opinion)
+        term = opinion.term.strip()
+        found = len(term) <= MAX_ASPECT_CHARS and self._nearest(term, near, whole=True)
+        if not found:
+            raise Fault(f"the opinion {quoted(term)} is not in the text")
+        return found
+
+    def may_count_words(self, span: Span) -> bool:
+        """Whether offsets that came without a term make more sense as places of words."""
+        return not self._is_whole(span) and span[1] <= count_tokens(self._text)
+
+    def _find(self, mention: Mention) -> Span:
         term, start, end = mention.term, mention.start, mention.end
+        if mention.is_drawn and start is not None and end is not None:
+            start, end = self._as_characters((start, end), term)
         if term is None:
             return self._by_offsets_alone(start, end)
         if len(term) > MAX_ASPECT_CHARS:
@@ -36,7 +74,20 @@ class Matcher:
             return self._by_offsets(term, start, end)
         if mention.ordinal is not None:
             return self._by_ordinal(term.strip(), mention.ordinal)
-        return self._by_words(term.strip())
+        return self._by_words(term.strip(), mention.may_repeat)
+
+    def _as_characters(self, span: Span, term: str | None) -> Span:
+        """Browsers count UTF-16 units, but some programs convert: take the reading that fits."""
+        converted = self._units.from_utf16(span)
+        if converted == span or self._fits(converted, term) or not self._fits(span, term):
+            return converted
+        return span
+
+    def _fits(self, span: Span, term: str | None) -> bool:
+        marked = self._text[span[0] : span[1]]
+        if term is not None:
+            return marked == term
+        return span[1] <= len(self._text) and not marked[:1].isspace() and self._is_whole(span)
 
     def _by_offsets_alone(self, start: int | None, end: int | None) -> Span:
         if start is None or end is None:
@@ -54,6 +105,12 @@ class Matcher:
             if start >= 0 and end in (None, span[1]) and self._text.startswith(spelling, start):
                 return span
         term = term.strip()
+        if (
+            end is not None
+            and not self._is_tokens
+            and (found := self._in_other_units(term, start, end))
+        ):
+            return found
         near = min(max(start, 0), len(self._text))
         # Offsets that touch an occurrence mean that one, even inside a word or in another case.
         touched = self._loose(term, near + 2 - len(term), near + 1)
@@ -67,6 +124,19 @@ class Matcher:
         if found != (start, end):
             self._tally["aspects moved to the occurrence nearest their offsets"] += 1
         return found
+
+    def _in_other_units(self, term: str, start: int, end: int) -> Span | None:
+        """Where the term lies if its offsets count UTF-16 units or words."""
+        if self._fits(span := self._units.from_utf16((start, end)), term):
+            return span
+        span = self._units.from_words((start, end))
+        if self._text[span[0] : span[1]].replace(" ", "") != term.replace(" ", ""):
+            # Words may be counted in many ways, but offsets this close cannot count characters.
+            if not (0 <= end - start <= count_tokens(term) < len(term) and self._occurrences(term)):
+                return None
+            span = self._units.nearest_to_word(start, self._occurrences(term))
+        self._tally["spans whose offsets count words"] += 1
+        return span
 
     def _nearest(self, term: str, start: int, whole: bool) -> Span | None:
         """Look close by first, so that many aspects do not each go through a long text."""
@@ -88,20 +158,22 @@ class Matcher:
             )
         return span
 
-    def _by_words(self, term: str) -> Span:
+    def _occurrences(self, term: str) -> list[Span]:
         if term not in self._whole_words:
             exact = self._whole(self._exact(term))
             self._whole_words[term] = exact or self._whole(self._loose(term))
-        spans = self._whole_words[term]
+        return self._whole_words[term]
+
+    def _by_words(self, term: str, may_repeat: bool) -> Span:
+        spans = self._occurrences(term)
         if not spans:
             raise self._absent(term)
-        turn = self._taken[spans[0]]
-        self._taken[spans[0]] += 1
-        if turn >= len(spans):
+        free = next((span for span in spans if may_repeat or span not in self._taken), None)
+        if free is None:
             self._tally["aspects that repeat their term's last occurrence"] += 1
         elif len(spans) > 1:
             self._tally["aspects chosen among several occurrences, in order"] += 1
-        return spans[min(turn, len(spans) - 1)]
+        return free or spans[-1]
 
     def _exact(self, term: str) -> Iterator[Span]:
         start = -1

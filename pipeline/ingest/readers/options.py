@@ -9,15 +9,24 @@ from cmvfuse.formats.records import POLARITIES
 
 MAX_TEXT_CHARS = 100_000
 MAX_ASPECTS = 1_000
+CHARS_PER_ASPECT = 3
+"""A long text may have more than `MAX_ASPECTS`, so that whatever a model finds reads back."""
 MAX_ASPECT_CHARS = 500
 MAX_RECORD_CHARS = 5_000_000
 MAX_NESTING = 32
 
-FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "xml", "three-line", "inline", "text")
-
 COLUMN_NAMES = {
     "text": ("text", "sentence", "review"),
-    "aspect": ("aspects", "aspect", "term", "span", "target", "aspectterm", "aspectterms"),
+    "aspect": (
+        "aspects",
+        "aspect",
+        "term",
+        "span",
+        "target",
+        "targets",
+        "aspectterm",
+        "aspectterms",
+    ),
     "polarity": ("polarity", "label", "sentiment"),
     "id": ("id",),
     "start": ("start", "from"),
@@ -36,11 +45,12 @@ class ReadOptions:
     """From the file's label to a polarity, or to `conflict`, which drops the aspect."""
     skip_invalid: bool = False
     format: str | None = None
-    """One of `FORMATS`. Otherwise the file's name and first lines tell."""
+    """A name in the table of formats. Otherwise the file's name and first lines tell."""
     sheet: str | None = None
+    """A workbook's sheet, or the key of one of a JSON object's lists."""
     pretokenized: bool = False
     ignore_labels: bool = False
-    """Give no polarities, and let no label stop the reading. Conflicts are still dropped."""
+    """Give no polarities or opinions, and let no label stop the reading. Conflicts still go."""
     only_implicit: bool = False
     """Keep only the XML aspects that are marked `implicit_sentiment="True"`."""
 
@@ -51,8 +61,6 @@ class ReadOptions:
             raise SettingsError(
                 f"{self.encoding} is not a text encoding", "name one such as cp1252 or utf-16."
             ) from None
-        if self.format is not None:
-            check_choice(self.format, FORMATS, "a format")
         for role in self.columns:
             check_choice(role, COLUMN_NAMES, "a column's role (write it as in text=Body)")
         for polarity in self.labels.values():

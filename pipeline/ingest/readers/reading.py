@@ -6,11 +6,11 @@ from typing import Any
 
 from cmvfuse.errors import InputError
 from cmvfuse.formats.records import Text
-from cmvfuse.pipeline.ingest.readers.assembly import SKIPPED, Assembly
+from cmvfuse.pipeline.ingest.readers.assembly import Assembly
 from cmvfuse.pipeline.ingest.readers.entries import Tally
-from cmvfuse.pipeline.ingest.readers.fields import Fields
-from cmvfuse.pipeline.ingest.readers.formats import read_entries
+from cmvfuse.pipeline.ingest.readers.formats.table import read_entries
 from cmvfuse.pipeline.ingest.readers.options import ReadOptions
+from cmvfuse.pipeline.ingest.readers.records.fields import Fields
 from cmvfuse.pipeline.ingest.readers.spool import Spool
 from cmvfuse.pipeline.ingest.readers.streams import STANDARD_INPUT
 from cmvfuse.system.progress import note
@@ -32,8 +32,7 @@ def read_texts(
     for text in Assembly(source, options, tally).texts(read_entries(path, options, tally)):
         yield text
     if text is None:
-        cause = "no valid records" if tally[SKIPPED] else "no records, so it is as good as empty"
-        raise InputError(f"{source}: it has {cause}")
+        raise InputError(f"{source}: it has no records, so it is as good as empty")
     _report(source, tally)
 
 

@@ -8,12 +8,16 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
+import webencodings
+
+from cmvfuse.errors import CmvfuseError
 from cmvfuse.pipeline.ingest.readers.entries import FileFault
 from cmvfuse.pipeline.ingest.readers.options import MAX_NESTING, MAX_RECORD_CHARS
+from cmvfuse.pipeline.ingest.readers.spool import needing_room
 
 STANDARD_INPUT = Path("-")
 ENCODING_FIX = (
@@ -52,10 +56,23 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def copied(file: IO[bytes]) -> Iterator[IO[bytes]]:
-    with tempfile.TemporaryFile() as copy:
+    with needing_room(), tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(file, copy)
         copy.seek(0)
         yield copy
+
+
+@contextmanager
+def binary(file: IO[bytes], kind: str) -> Iterator[IO[bytes]]:
+    """For formats that are read from their end, by libraries that fail in many ways on damage."""
+    try:
+        with copied(file) if isinstance(file, gzip.GzipFile) else nullcontext(file) as plain:
+            yield plain
+    except CmvfuseError:
+        raise
+    except Exception as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        raise FileFault(f"this is not a readable {kind} file: {cause}") from None
 
 
 class _Borrowed(io.TextIOWrapper):
@@ -66,7 +83,10 @@ class _Borrowed(io.TextIOWrapper):
 def decoded(file: IO[bytes], encoding: str) -> IO[str]:
     """The file's text from its start, with line ends as they are and `UNDECODED` for bad bytes."""
     file.seek(0)
-    return _Borrowed(file, "utf-8-sig" if is_utf8(encoding) else encoding, _UNDECODABLE, newline="")
+    if is_utf8(encoding):  # The default, which a byte-order mark overrules.
+        encoding = webencodings.decode(file.read(3), webencodings.UTF8)[1].name
+        file.seek(0)
+    return _Borrowed(file, encoding, _UNDECODABLE, newline="")
 
 
 def is_utf8(encoding: str) -> bool:
@@ -74,7 +94,7 @@ def is_utf8(encoding: str) -> bool:
 
 
 def numbered_lines(file: IO[bytes], encoding: str) -> Iterator[tuple[int, str]]:
-    """Each line with its ending, less the byte-order mark that joined files leave before it."""
+    """Each line with its ending, less a byte-order mark: joined files have them in the middle."""
     text = decoded(file, encoding)
     for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARS + 1), ""), 1):
         if len(line) > MAX_RECORD_CHARS:
@@ -82,6 +102,13 @@ def numbered_lines(file: IO[bytes], encoding: str) -> Iterator[tuple[int, str]]:
         if UNDECODED in line:
             raise undecodable(encoding, f"line {number}")
         yield number, line.removeprefix("\ufeff")
+
+
+def filled_lines(file: IO[bytes], encoding: str) -> Iterator[tuple[str, str]]:
+    """The place and content of each line that is not blank."""
+    for number, line in numbered_lines(file, encoding):
+        if line.strip():
+            yield f"line {number}", line.rstrip("\r\n")
 
 
 def undecodable(encoding: str, place: str) -> FileFault:

@@ -35,7 +35,11 @@ def predict(
     model: ModelFolder = None,
     output: reading.Output = None,
     to: Annotated[
-        str | None, typer.Option(help="The output's format: jsonl, csv, tsv or parquet.")
+        str | None,
+        typer.Option(
+            help="The output's format: jsonl, json, csv, tsv or parquet; or doccano or "
+            "label-studio, to correct the predictions there."
+        ),
     ] = None,
     extract: Extract = True,
     cache: Cache = False,

@@ -1,5 +1,8 @@
 """The options of every command that reads a file of texts."""
 
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,10 +39,13 @@ Format = Annotated[
     typer.Option(
         "--format",
         help="The input's format, if its name misleads: csv, tsv, json, jsonl, parquet, xlsx, "
-        "xml, three-line, inline or text.",
+        "xml, three-line, triplets, conll, fasttext, inline or text.",
     ),
 ]
-Sheet = Annotated[str | None, typer.Option("--sheet", help="The sheet of a workbook to read.")]
+Sheet = Annotated[
+    str | None,
+    typer.Option("--sheet", help="The sheet of a workbook, or the list in a JSON object, to read."),
+]
 Pretokenized = Annotated[
     bool,
     typer.Option(
@@ -48,7 +54,7 @@ Pretokenized = Annotated[
 ]
 Output = Annotated[
     Path | None,
-    typer.Option("--output", "-o", help="Write to a .jsonl, .csv, .tsv or .parquet file."),
+    typer.Option("--output", "-o", help="Write to a .jsonl, .json, .csv, .tsv or .parquet file."),
 ]
 
 
@@ -78,8 +84,13 @@ def read_options(
 
 
 def protect_input(file: Path | None, output: Path | None) -> None:
-    if file and output and file.exists() and output.exists() and file.samefile(output):
-        raise InputError(f"{output} is the input, which would be lost", "name another output.")
+    """Refuse to write over the input. No file, or `-`, is whatever standard input comes from."""
+    if output is None or not output.is_file():
+        return
+    with suppress(OSError):  # A missing input is for the reader to report.
+        source = os.fstat(sys.stdin.fileno()) if file is None or file == Path("-") else file.stat()
+        if os.path.samestat(source, output.stat()):
+            raise InputError(f"{output} is the input, which would be lost", "name another output.")
 
 
 def _pairs(values: list[str] | None, example: str) -> dict[str, str]:

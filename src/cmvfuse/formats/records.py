@@ -21,6 +21,18 @@ class Aspect:
 
 
 @dataclass(frozen=True, slots=True)
+class Opinion:
+    """Words that carry a verdict: `text[start:end] == term`."""
+
+    term: str
+    start: int
+    end: int
+    polarity: Polarity | None = None
+    aspect: int | None = None
+    """The place in its text's `aspects` of what it judges, or None if the text does not name it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Text:
     """One review, as the user wrote it, with its aspects sorted by `start`."""
 
@@ -33,3 +45,5 @@ class Text:
     """Shared by an ARTS item and its variants."""
     columns: dict[str, Any] = field(default_factory=dict)
     """The input's other columns, which `predict` passes on."""
+    opinions: tuple[Opinion, ...] = ()
+    """Sorted by `start`. Only some formats mark them."""

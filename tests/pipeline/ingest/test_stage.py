@@ -93,6 +93,12 @@ def test_given_splits_stay_as_they_are_and_their_overlap_is_reported(capsys):
     assert "shared between the given train and test splits: 3" in capsys.readouterr().err
 
 
+def test_a_split_may_be_one_word_of_a_files_name():
+    write("own/shop_train.csv", reviews(20))
+    write("own/Shop-Dev.csv", reviews(2))
+    assert len(ingest(test_share=0)["dev"]) == 2
+
+
 def test_dev_follows_the_seed_but_not_the_test_labels():
     write("own/train.csv", reviews(100))
     write("own/test.csv", reviews(10, "Hut"))

@@ -64,6 +64,13 @@ SAME_CONTENT = {
     "wrapped.json": json.dumps({"version": 2, "data": ROWS}),
     "columns.json": json.dumps({name: [row[name] for row in ROWS] for name in ROWS[0]}),
     "pandas.json": json.dumps({key: dict(enumerate(row[key] for row in ROWS)) for key in ROWS[0]}),
+    "split.json": json.dumps({"columns": CELLS[0], "index": [0, 1], "data": CELLS[1:]}),
+    "nan.json": json.dumps([row | {"stars": float("nan"), "key": 10**30} for row in ROWS]),
+    "marked.json": json.dumps(ROWS).encode("utf-16"),
+    "marked.jsonl": ("\ufeff" + JSONL).encode("utf-16-be"),
+    "unicode-text.txt": TSV.encode("utf-16"),
+    "misnamed.csv": workbook(Data=CELLS),
+    "workbook": workbook(Data=CELLS),
     "plain.xml": XML,
     "declared.xml": ('<?xml version="1.0" encoding="utf-16"?>' + XML).encode("utf-16"),
     "zipped.gz": gzip.compress(XML.encode()),
@@ -181,7 +188,7 @@ def test_a_sheet_that_is_passed_over_is_counted_and_can_be_named(marked, capsys)
     assert marked("a.xlsx", content, sheet="June") == ["new"]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-32"])
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -194,6 +201,13 @@ def test_a_sheet_that_is_passed_over_is_counted_and_can_be_named(marked, capsys)
 def test_an_encoding_is_named_and_never_guessed(marked, refusal, name, content, encoding):
     assert "--encoding" in refusal(name, content.encode(encoding))
     assert marked(name, content.encode(encoding), encoding=encoding) == ["café €"]
+
+
+def test_a_json_value_may_straddle_any_two_chunks(marked):
+    record = json.dumps({"text": "é \\ tea", "stars": 1.25e10, "seen": True, "x": float("-inf")})
+    for cut in range(len(record) + 3):
+        padding = " " * ((1 << 16) - cut)
+        assert marked("a.json", f'[{padding}{record}, "b"]') == ["é \\ tea", "b"]
 
 
 def test_xml_in_an_undeclared_encoding(marked, refusal):
@@ -209,7 +223,7 @@ def test_xml_in_an_undeclared_encoding(marked, refusal):
         ("a.txt", "\n \n", {}, "no records"),
         ("a.csv", "text,aspect\n", {}, "no records"),
         ("a.json", "[]", {}, "no records"),
-        ("a.csv", "Body;Stars\nx;1", {}, 'found "Body", "Stars"'),
+        ("a.csv", "Q1;Stars\nx;1", {}, "--column text=Q1"),
         ("a.csv", "sentence,review\nx,y", {}, "could each be the text"),
         ("a.csv", "text,text\nx,y", {}, "two columns"),
         ("a.csv", "text,aspect\nx,x", {"columns": {"polarity": "Mood"}}, "no column is named Mood"),
@@ -239,6 +253,9 @@ def test_xml_in_an_undeclared_encoding(marked, refusal):
         ("a.xlsx", CSV, {}, "not a readable xlsx"),
         ("a.xlsx", workbook(A=CELLS), {"sheet": "B"}, 'no sheet "B"'),
         ("a.parquet", CSV, {}, "not a readable Parquet"),
+        ("a.json", '[{"text": "a"} {"text": "b"}]', {}, "record 2: the JSON is broken"),
+        ("a.json", '{"data": [{"text": "a"}, {"text": b}]}', {}, "record 2: the JSON is broken"),
+        ("a.json", '[{"text": "a"}, {"text": "\\ud83d"}]', {}, "record 2: it holds half"),
         ("a.xls", CSV, {}, "save it as xlsx"),
     ],
     ids=short_id,

@@ -55,6 +55,7 @@ TOO_MUCH = {
     "endless.txt.gz": lambda: endless(""),
     "endless.json.gz": lambda: endless('[{"text": "'),
     "endless.xml.gz": lambda: endless("<s><sentence><text>"),
+    "endless.conll": lambda: "a O\n" * 300_000,
     "packed.xlsx": packed_workbook,
 }
 
@@ -81,6 +82,7 @@ def test_a_text_at_the_limits_is_read():
     ("name", "start", "record", "end"),
     [
         ("a.csv", "text,aspect\n", "TEXT,tea\n", ""),
+        ("ids.csv", "id,text,aspect\n", "1,TEXT,tea\n", ""),
         ("a.jsonl", "", '{"text": "TEXT"}\n', ""),
         ("a.json", '{"data": [', '{"text": "TEXT"},', '{"text": "last"}]}'),
         ("a.xml", "<s>", "<sentence><text>TEXT</text></sentence>", "</s>"),

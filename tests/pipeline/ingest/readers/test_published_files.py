@@ -1,5 +1,6 @@
 """The published files read with their published counts: positive, negative, neutral."""
 
+import ast
 from collections import Counter
 
 import pytest
@@ -48,10 +49,32 @@ def test_counts(mirror, name, expected, conflicts):
 def test_every_opinion_is_accounted_for(mirror, name, listed, nulls, clashes):
     found, tally = counts(mirror / "semeval15" / name)
     assert (tally["NULL targets dropped"], tally["conflict aspects dropped"]) == (nulls, clashes)
-    assert sum(found) + clashes + tally["spans repeated per category merged"] == listed
+    assert sum(found) + clashes + tally["repeated spans merged"] == listed
 
 
 @pytest.mark.parametrize(("name", "listed"), [("rest", 3530), ("laptop", 1877)])
 def test_arts_loses_only_the_item_whose_term_is_absent(mirror, name, listed):
     found, tally = counts(mirror / f"arts/{name}_test_enriched.json", skip_invalid=True)
     assert (sum(found), tally["invalid records skipped"]) == (listed - 1, 1)
+
+
+@pytest.mark.parametrize("name", ["14res/train", "14res/test", "14lap/dev"])
+def test_every_aste_triplet_is_an_opinion_unless_its_aspect_is_a_conflict(mirror, name):
+    path = mirror / f"aste_v2/{name}_triplets.txt"
+    for line, text in zip(path.read_text().splitlines(), read_texts(path), strict=True):
+        sentence, triplets = line.split("####")
+        words, triplets = sentence.split(), ast.literal_eval(triplets)
+        expected = {
+            (" ".join(words[n] for n in aspect), " ".join(words[n] for n in opinion), label)
+            for aspect, opinion, label in triplets
+            if all(other[2] == label for other in triplets if other[0] == aspect)
+        }
+        assert expected == {
+            (text.aspects[each.aspect].term, each.term, each.polarity[:3].upper())
+            for each in text.opinions
+        }
+
+
+def test_every_target_of_tsa_md_is_read(mirror):
+    found = [counts(mirror / f"tsa_md/TSA-MD.{split}.json.gz")[0] for split in ("train", "dev")]
+    assert [sum(each) for each in zip(*found, strict=True)] == [1114, 409, 0]

@@ -118,7 +118,7 @@ def test_files_written_elsewhere(folder, name, data):
     assert list(read_texts(folder / name)) == expected
 
 
-@pytest.mark.parametrize("name", ["b.jsonl", "b.csv", "b.tsv", "b.parquet"])
+@pytest.mark.parametrize("name", ["b.jsonl", "b.json", "b.csv", "b.tsv", "b.parquet"])
 @settings(max_examples=30)
 @given(expected=texts(ANY))
 def test_our_own_output(folder, name, expected):

@@ -6,7 +6,7 @@ import pytest
 
 from cmvfuse.errors import InputError, SettingsError
 from cmvfuse.formats.records import Aspect, Text
-from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, texts_from_records
+from cmvfuse.pipeline.ingest.readers import make_text, texts_from_records
 
 
 def lines(*records):
@@ -151,6 +151,6 @@ def test_skipped_records_are_listed_and_counted_once(marked, capsys):
         {"labels": {"0": "x"}},
     ],
 )
-def test_wrong_options_are_refused(options):
+def test_wrong_options_are_refused(read, options):
     with pytest.raises(SettingsError):
-        ReadOptions(**options)
+        read("a.txt", "tea", **options)

@@ -1,17 +1,24 @@
 """SemEval-14, -15 and -16 and MAMS XML, streamed through Expat."""
 
+import re
 from typing import IO, Any
 from xml.parsers import expat
 
 from cmvfuse.pipeline.ingest.readers import streams
-from cmvfuse.pipeline.ingest.readers.cells import as_offset, is_empty
 from cmvfuse.pipeline.ingest.readers.entries import Entries, Entry, Fault, FileFault, Mention, Tally
+from cmvfuse.pipeline.ingest.readers.formats.head import Head
 from cmvfuse.pipeline.ingest.readers.options import MAX_NESTING, MAX_RECORD_CHARS, ReadOptions
+from cmvfuse.pipeline.ingest.readers.records.cells import as_offset, is_empty
 
 _CHUNK = 1 << 16
+_START = re.compile(r"<(\?xml|!DOCTYPE|(sentence|review)s?\b)", re.IGNORECASE)
 
 
-def read_xml(file: IO[bytes], options: ReadOptions, tally: Tally) -> Entries:
+def recognises(head: Head) -> bool:
+    return bool(_START.match(head.text))
+
+
+def read(file: IO[bytes], options: ReadOptions, tally: Tally) -> Entries:
     # Given bytes, Expat follows the file's own declaration of its encoding.
     is_default = streams.is_utf8(options.encoding)
     source: IO[Any] = file if is_default else streams.decoded(file, options.encoding)
@@ -117,5 +124,5 @@ class _Sentences:
             start,
             end,
             label=values.get("polarity"),
-            per_category=tag == "opinion",
+            may_repeat=tag == "opinion",
         )

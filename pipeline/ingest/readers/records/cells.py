@@ -1,9 +1,14 @@
 """Values as spreadsheets and data frames store them."""
 
+import ast
+import json
 import re
+import warnings
+from contextlib import suppress
 from typing import Any
 
 from cmvfuse.pipeline.ingest.readers.entries import Fault, quoted
+from cmvfuse.pipeline.ingest.readers.options import MAX_TEXT_CHARS
 
 OUTPUT_COLUMNS = ("id", "text", "aspect", "start", "end", "polarity")
 PROBABILITY_COLUMNS = ("probability_negative", "probability_neutral", "probability_positive")
@@ -14,6 +19,8 @@ PLACEHOLDERS = frozenset({"null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-"
 _NUMBER = re.compile(r"[+-]?\d{1,15}(?:\.\d+)?(?:[eE][+-]?\d{1,2})?")
 _COMMA_ZERO = re.compile(r",00?$")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# NumPy prints no commas: this matches where an item ends, and the gap if another item follows.
+_ITEM_END = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[\d\]}])(\s++(?=[^,:\]})]))?""")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 
 
@@ -46,11 +53,38 @@ def as_offset(value: Any, role: str) -> int | None:
     cell = as_text(value, role).strip()
     number = whole_number(cell)
     if number is None and cell and cell.lower() not in PLACEHOLDERS:
-        raise Fault(
-            f"the {role} {quoted(cell)} is not a whole number",
-            f"correct it; if that column means something else, pass `--column {role}=`.",
-        )
+        fault = Fault(f"the {role} {quoted(cell)} is not a whole number")
+        fault.other_fix = switching_off(*(["ordinal"] if role == "ordinal" else ["start", "end"]))
+        raise fault
     return number
+
+
+def switching_off(*roles: str, name: Any = None) -> str:
+    """The advice for a column that has a role's name by chance."""
+    options = " ".join(f"--column {role}=" for role in roles)
+    column = "that column" if name is None else f"the column {quoted(name)}"
+    return (
+        f"if {column} means something else, pass `{options}` (`ingest.columns`) to keep it as is."
+    )
+
+
+def as_list(value: Any) -> list[Any] | None:
+    """A list, or a cell that holds one as JSON, Python or NumPy prints it. Otherwise None."""
+    if not isinstance(value, str):
+        return list(value) if isinstance(value, list | tuple) else None
+    cell = value.strip()
+    if not (cell.startswith("[") and cell.endswith("]")):
+        return None
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell, parse_constant=lambda name: None)
+    if len(cell) > MAX_TEXT_CHARS:  # Python's parser takes hundreds of bytes for each one.
+        return None
+    with (
+        suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        return list(ast.literal_eval(_ITEM_END.sub(lambda end: end[1] + "," * bool(end[2]), cell)))
+    return None
 
 
 def guard_formula(cell: str) -> str:

@@ -1,0 +1,1 @@
+"""One module per file format. `table` lists them, and chooses the one that a file needs."""

@@ -1,0 +1,272 @@
+"""From records with named fields to entries, whether they come from a table, JSON or Python."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from cmvfuse.pipeline.ingest.readers.entries import (
+    Entries,
+    Entry,
+    Fault,
+    Mention,
+    Tally,
+    attach_labels,
+    quoted,
+)
+from cmvfuse.pipeline.ingest.readers.labels import gives_no_verdict
+from cmvfuse.pipeline.ingest.readers.options import ReadOptions
+from cmvfuse.pipeline.ingest.readers.records import label_studio
+from cmvfuse.pipeline.ingest.readers.records.cells import (
+    PROBABILITY_COLUMNS,
+    as_list,
+    as_text,
+    is_empty,
+)
+from cmvfuse.pipeline.ingest.readers.records.columns import Columns, plain, rivalry
+from cmvfuse.pipeline.ingest.readers.records.spans import Spans, mention_of
+from cmvfuse.pipeline.ingest.readers.records.text_column import TextInDoubt
+from cmvfuse.pipeline.ingest.readers.records.tokens import is_tag, tagged_spans, token_entry
+
+Record = tuple[str, Any] | Fault
+"""A record's place and content: a mapping, or a text alone."""
+Records = Iterable[Record]
+
+_SAMPLE = 30
+_ASPECT_ROLES = ("aspect", "polarity", "start", "end", "ordinal")
+_OWN_NAMES = ("aspect", "aspects")
+_TAG_FIELDS = ("tags", "nertags", "labels", "biotags")
+_LIST_STARTS = ("[{", "[[", "[(")
+
+
+class Keyed(dict[str, Any]):
+    """A record that stood under a key, which is its id. Its own id then names its group."""
+
+    key: str
+
+
+class Fields:
+    """Makes entries of one file's records."""
+
+    def __init__(self, options: ReadOptions, tally: Tally) -> None:
+        self.columns = Columns(options, tally)
+        self.spans = Spans(self.columns)
+        self._options, self._tally = options, tally
+        self._beside_text: set[Any] = set()
+        self._span_fields: set[Any] = set()
+
+    def is_record(self, value: Any, weakest: int) -> bool:
+        """Whether an object has a text, under a name of that rank or a surer one."""
+        return isinstance(value, Mapping) and (
+            label_studio.is_task(value)
+            or any(
+                name in ("token", "tokens")
+                if isinstance(field, list)
+                else not isinstance(field, dict) and self.columns.may_be_text(name, weakest)
+                for name, field in value.items()
+            )
+        )
+
+    def entries(self, records: Records) -> Entries:
+        yield from self.settled_entries(self.settled(map(self._unwrapped, records)))
+
+    def settled_entries(self, records: Records) -> Entries:
+        last: Any = None
+        for item in records:
+            if isinstance(item, Fault):
+                yield item
+                continue
+            place, record = item
+            try:
+                yield self._entry(place, record)
+                last = record
+            except Fault as fault:
+                yield fault.at(place)
+        if last is not None and self.columns.unseen:
+            raise self.columns.missing(
+                min(self.columns.unseen), last if isinstance(last, Mapping) else ()
+            )
+
+    def _unwrapped(self, item: Record) -> Record:
+        if isinstance(item, Fault) or not isinstance(item[1], dict):
+            return item
+        place, record = item
+        if not label_studio.is_task(record):
+            return item
+        try:
+            column = self.columns.chosen.get("aspect") or "aspects"
+            return place, label_studio.as_record(record, column, self._tally)
+        except Fault as fault:
+            return fault.at(place)
+
+    def settled(self, records: Iterator[Record]) -> Records:
+        """The same records, once the first few have shown which column is the text."""
+        top = list(islice(records, _SAMPLE))
+        records = chain(top, records)
+        sample = [each for each in _mappings(top) if _tokens(each, self._has_text(each)) is None]
+        if not sample:
+            return records
+        try:
+            self.columns.settle_text(sample)
+        except TextInDoubt:
+            nested = [_flattened(record) for record in sample]
+            if nested == sample:
+                raise
+            self.columns.settle_text(sample := nested)
+            records = (
+                item if isinstance(item, Fault) else (item[0], _flattened(item[1]))
+                for item in records
+            )
+        for record in sample:
+            if self.columns.text in record:
+                self._beside_text.update(record)
+                self._span_field(record)
+        return records
+
+    def _has_text(self, record: Mapping[Any, Any]) -> bool:
+        return any(
+            isinstance(value, str) and self.columns.may_be_text(name)
+            for name, value in record.items()
+        )
+
+    def _entry(self, place: str, record: Any) -> Entry:
+        if isinstance(record, str):
+            return Entry(place, record)
+        if not isinstance(record, Mapping):
+            raise Fault(f"the record is not an object with named fields: {quoted(record)}")
+        roles = self.columns.roles(tuple(record), self._span_field(record))
+        values = {role: record[name] for role, name in roles.items()}
+        text = as_text(values.get("text"), "text")
+        mentions, used = self._mentions(values, text)
+        if (tokens := _tokens(record, "text" in roles)) is not None:
+            # The other fields of such a record are parses, and are not kept.
+            words = [as_text(token, "token") for token in tokens]
+            entry = token_entry(place, words, mentions or _tagged(record, words), self._tally)
+        else:
+            if "text" not in roles:
+                self._check_only_text_is_missing(record)
+            names = {roles.get(role) for role in ("text", "id", *used)}.union(PROBABILITY_COLUMNS)
+            columns = {str(name): value for name, value in record.items() if name not in names}
+            entry = Entry(place, text, mentions, columns=columns, roles=roles)
+            if "opinions" in columns:
+                self._read_opinions(entry, mentions)
+            # Only beside a list of aspects, as `convert` prints it: a table's group is the user's.
+            if isinstance(values.get("aspect"), list) and type(columns.get("group")) is str:
+                entry.group = columns.pop("group")
+        entry.id = None if is_empty(values.get("id")) else as_text(values["id"], "id").strip()
+        if isinstance(record, Keyed):
+            entry.id, entry.group = record.key, entry.id
+        return entry
+
+    def _check_only_text_is_missing(self, record: Mapping[Any, Any]) -> None:
+        """Dumps of reviews leave the field out where a customer gave only stars."""
+        strangers = {name: record[name] for name in record.keys() - self._beside_text}
+        if len(strangers) == len(record) or self._has_text(strangers):
+            found = ", ".join(map(quoted, islice(record, 12)))
+            raise Fault(f"no column is named {self.columns.text or 'text'}; found {found}")
+
+    def _span_field(self, record: Mapping[Any, Any]) -> Any:
+        """The field that holds marked spans under some other name, such as doccano's `label`."""
+        named = self.columns.aspect_names(tuple(record))
+        if "aspect" in self.columns.chosen or any(plain(name) in _OWN_NAMES for name in named):
+            return None
+        found = [
+            name
+            for name, value in record.items()
+            if (value[:2] in _LIST_STARTS if type(value) is str else type(value) is list)
+            and name not in (self.columns.text, *named)
+            and not (named and name == "opinions")
+            and self.spans.are_in(name, value)
+        ]
+        if found and len(named + found) > 1:
+            raise rivalry("aspect", named + found)
+        self._span_fields.update(found)
+        if self._span_fields and not (named or found):
+            found = [
+                name for name in self._span_fields if record.get(name, 0) in ([], "[]", "", None)
+            ]
+        return found[0] if found else None
+
+    def _mentions(self, values: dict[str, Any], text: str) -> tuple[list[Mention], Sequence[str]]:
+        """A record's aspects, and the roles of the fields that they come from."""
+        if "aspect" not in values and not ("start" in values and "end" in values):
+            return [], ()
+        field = values.get("aspect")
+        if isinstance(field, Mapping):
+            is_columnar = all(isinstance(column, list) for column in field.values())
+            if not is_columnar and not isinstance(values.get("polarity"), list):
+                values = values | {"polarity": [values.get("polarity")]}
+            return self._listed(transposed(field) if is_columnar else [field], values)
+        items = as_list(field)
+        if items is not None and not (isinstance(field, str) and field.strip() in text):
+            return self._listed(items, values)
+        mention = mention_of(values)
+        if mention.term is None and not (mention.start or mention.end):
+            self._tally["labels without an aspect dropped"] += not is_empty(mention.label)
+            return [], _ASPECT_ROLES
+        return [mention], _ASPECT_ROLES
+
+    def _listed(self, items: list[Any], values: dict[str, Any]) -> tuple[list[Mention], list[str]]:
+        """Aspects in a list, whose offsets and labels may stand in lists beside it."""
+        beside = {role: as_list(values.get(role)) for role in _ASPECT_ROLES[1:]}
+        lists = {role: each for role, each in beside.items() if each is not None}
+        labels = lists.pop("polarity", None)
+        are_terms = all(isinstance(item, str) for item in items)
+        used = ["aspect", *lists] if are_terms else ["aspect"]
+        if are_terms:
+            mentions = list(map(mention_of, transposed({"aspect": items} | lists)))
+            if labels is None and items and not is_empty(values.get("polarity")):
+                labels = [values["polarity"]] * len(items)
+        else:
+            mentions = list(map(self.spans.mention, items))
+        if labels is not None and all(gives_no_verdict(mention.label) for mention in mentions):
+            attach_labels(mentions, labels, self._options.ignore_labels or not items)
+            used += ["polarity"] * (len(labels) == len(items))
+        return mentions, used
+
+    def _read_opinions(self, entry: Entry, aspects: list[Mention]) -> None:
+        field = entry.columns["opinions"]
+        if (mentions := self.spans.with_opinions(aspects, field)) is not None:
+            entry.mentions = mentions
+        if mentions is not None or (is_empty(field) and entry.roles and "aspect" in entry.roles):
+            del entry.columns["opinions"]
+
+
+def _mappings(records: Records) -> list[Mapping[Any, Any]]:
+    return [each[1] for each in records if isinstance(each, tuple) and isinstance(each[1], Mapping)]
+
+
+def _flattened(record: Any) -> Any:
+    """With the fields of inner objects named as in `review.text`."""
+    if not isinstance(record, Mapping):
+        return record
+    flat: dict[Any, Any] = {}
+    for name, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{name}.{key}": inner for key, inner in _flattened(value).items()}
+        else:
+            flat[name] = value
+    return flat
+
+
+def _tokens(record: Mapping[Any, Any], has_text: bool) -> list[Any] | None:
+    tokens = record.get("token", None if has_text else record.get("tokens"))
+    return tokens if isinstance(tokens, list) else None
+
+
+def _tagged(record: Mapping[Any, Any], words: list[str]) -> list[Mention]:
+    for name, tags in record.items():
+        if plain(name) in _TAG_FIELDS and isinstance(tags, list):
+            if len(tags) != len(words) or not all(map(is_tag, tags)):
+                raise Fault(
+                    f"{quoted(name)} does not give each token a tag such as O, B-POS or I-POS",
+                    "write the tags as names, not as numbers.",
+                )
+            return list(tagged_spans(tags))
+    return []
+
+
+def transposed(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    """Records from a list per field, as `datasets` and pandas write them."""
+    if len({len(column) for column in columns.values()}) > 1:
+        raise Fault(f"the lists {', '.join(islice(columns, 12))} differ in length")
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
