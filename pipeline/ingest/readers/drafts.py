@@ -1,6 +1,7 @@
 """One text, from the records that speak of it to its checked aspects and opinions."""
 
 import re
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from cmvfuse.formats.records import Aspect, Opinion, Text
@@ -17,6 +18,7 @@ from cmvfuse.pipeline.ingest.readers.options import (
 )
 from cmvfuse.pipeline.ingest.readers.records.cells import PLACEHOLDERS, is_empty, switching_off
 
+_OFFSETS = attrgetter("start", "end")
 _VISIBLE = re.compile(r"[^\s\u200b\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NULL_TERMS = PLACEHOLDERS | {"noaspectterm"}  # InstructABSA's.
@@ -119,11 +121,13 @@ class Draft:
             pretokenized=entry.pretokenized or self._options.pretokenized,
             group=entry.group,
             columns=entry.columns,
-            opinions=tuple(sorted(opinions, key=lambda opinion: (opinion.start, opinion.end))),
+            opinions=tuple(sorted(opinions, key=_OFFSETS)),
         )
 
     def _merged(self) -> list[_Placed]:
         """A span that its format repeats is one aspect, or a conflict if its labels clash."""
+        if len(self._placed) < 2:
+            return self._placed
         merged: list[_Placed] = []
         by_span: dict[Span, int] = {}
         for placed in self._placed:
@@ -168,7 +172,8 @@ def _check_text(entry: Entry, aspects: int) -> None:
             f"the text has {len(text):,} characters; the limit is {MAX_TEXT_CHARS:,}",
             "split it into several texts.",
         )
-    if aspects > (limit := max(MAX_ASPECTS, len(text) // CHARS_PER_ASPECT)):
+    if aspects > MAX_ASPECTS and aspects > len(text) // CHARS_PER_ASPECT:
+        limit = max(MAX_ASPECTS, len(text) // CHARS_PER_ASPECT)
         raise Fault(f"the text has more aspects than the limit of {limit:,}")
     if not text.isascii() and _SURROGATE.search(text):
         raise Fault("the text holds half of a surrogate pair, such as an emoji cut in two")

@@ -9,6 +9,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -96,7 +97,7 @@ def is_utf8(encoding: str) -> bool:
 def numbered_lines(file: IO[bytes], encoding: str) -> Iterator[tuple[int, str]]:
     """Each line with its ending, less a byte-order mark: joined files have them in the middle."""
     text = decoded(file, encoding)
-    for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARS + 1), ""), 1):
+    for number, line in enumerate(iter(partial(text.readline, MAX_RECORD_CHARS + 1), ""), 1):
         if len(line) > MAX_RECORD_CHARS:
             raise too_large(f"line {number}")
         if UNDECODED in line:

@@ -1,6 +1,7 @@
 """What the readers give: texts and their aspects. Offsets count characters, end exclusive."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Literal
 
 Polarity = Literal["negative", "neutral", "positive"]
@@ -10,8 +11,17 @@ Row = dict[str, Any]
 """One sentence's columns, as named in `cmvfuse.formats.schema`."""
 
 
+class _PickledByFields:
+    """A file's texts wait on disk as pickles, and a frozen dataclass's own way is much slower."""
+
+    __slots__: tuple[str, ...] = ()
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return type(self), attrgetter(*self.__slots__)(self)
+
+
 @dataclass(frozen=True, slots=True)
-class Aspect:
+class Aspect(_PickledByFields):
     """A span of a text: `text[start:end] == term`."""
 
     term: str
@@ -21,7 +31,7 @@ class Aspect:
 
 
 @dataclass(frozen=True, slots=True)
-class Opinion:
+class Opinion(_PickledByFields):
     """Words that carry a verdict: `text[start:end] == term`."""
 
     term: str
@@ -33,7 +43,7 @@ class Opinion:
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class Text(_PickledByFields):
     """One review, as the user wrote it, with its aspects sorted by `start`."""
 
     id: str

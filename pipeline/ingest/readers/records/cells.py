@@ -48,8 +48,10 @@ def whole_number(cell: str) -> int | None:
 
 
 def as_offset(value: Any, role: str) -> int | None:
-    if type(value) is int:
+    if value is None or type(value) is int:
         return value
+    if type(value) is str and value.isdecimal() and len(value) < 10:
+        return int(value)
     cell = as_text(value, role).strip()
     number = whole_number(cell)
     if number is None and cell and cell.lower() not in PLACEHOLDERS:

@@ -33,7 +33,7 @@ Records = Iterable[Record]
 
 _SAMPLE = 30
 _ASPECT_ROLES = ("aspect", "polarity", "start", "end", "ordinal")
-_OWN_NAMES = ("aspect", "aspects")
+_OWN_NAMES = frozenset({"aspect", "aspects"})
 _TAG_FIELDS = ("tags", "nertags", "labels", "biotags")
 _LIST_STARTS = ("[{", "[[", "[(")
 
@@ -131,7 +131,7 @@ class Fields:
     def _entry(self, place: str, record: Any) -> Entry:
         if isinstance(record, str):
             return Entry(place, record)
-        if not isinstance(record, Mapping):
+        if type(record) is not dict and not isinstance(record, Mapping):  # The quick test first.
             raise Fault(f"the record is not an object with named fields: {quoted(record)}")
         roles = self.columns.roles(tuple(record), self._span_field(record))
         values = {role: record[name] for role, name in roles.items()}
@@ -144,7 +144,7 @@ class Fields:
         else:
             if "text" not in roles:
                 self._check_only_text_is_missing(record)
-            names = {roles.get(role) for role in ("text", "id", *used)}.union(PROBABILITY_COLUMNS)
+            names = {*map(roles.get, ("text", "id", *used)), *PROBABILITY_COLUMNS}
             columns = {str(name): value for name, value in record.items() if name not in names}
             entry = Entry(place, text, mentions, columns=columns, roles=roles)
             if "opinions" in columns:
@@ -152,7 +152,7 @@ class Fields:
             # Only beside a list of aspects, as `convert` prints it: a table's group is the user's.
             if isinstance(values.get("aspect"), list) and type(columns.get("group")) is str:
                 entry.group = columns.pop("group")
-        entry.id = None if is_empty(values.get("id")) else as_text(values["id"], "id").strip()
+        entry.id = as_text(values.get("id"), "id").strip() or None
         if isinstance(record, Keyed):
             entry.id, entry.group = record.key, entry.id
         return entry
@@ -167,7 +167,7 @@ class Fields:
     def _span_field(self, record: Mapping[Any, Any]) -> Any:
         """The field that holds marked spans under some other name, such as doccano's `label`."""
         named = self.columns.aspect_names(tuple(record))
-        if "aspect" in self.columns.chosen or any(plain(name) in _OWN_NAMES for name in named):
+        if "aspect" in self.columns.chosen or not _OWN_NAMES.isdisjoint(map(plain, named)):
             return None
         found = [
             name
@@ -191,13 +191,13 @@ class Fields:
         if "aspect" not in values and not ("start" in values and "end" in values):
             return [], ()
         field = values.get("aspect")
-        if isinstance(field, Mapping):
+        if type(field) is not str and isinstance(field, Mapping):
             is_columnar = all(isinstance(column, list) for column in field.values())
             if not is_columnar and not isinstance(values.get("polarity"), list):
                 values = values | {"polarity": [values.get("polarity")]}
             return self._listed(transposed(field) if is_columnar else [field], values)
-        items = as_list(field)
-        if items is not None and not (isinstance(field, str) and field.strip() in text):
+        is_term = type(field) is str and field.strip() in text
+        if not is_term and (items := as_list(field)) is not None:
             return self._listed(items, values)
         mention = mention_of(values)
         if mention.term is None and not (mention.start or mention.end):

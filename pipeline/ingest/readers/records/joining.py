@@ -50,7 +50,8 @@ class _Joiner:
     ) -> None:
         database.executescript(_SCHEMA)
         self._run, self._tally = database.execute, tally
-        self._id, self._text, self._aspect = roles["id"], roles["text"], roles["aspect"]
+        self._id, self._text = roles["id"], roles["text"]
+        self._cells = itemgetter(self._id, self._text, roles["aspect"])
 
     def rows(self, records: Records) -> Iterator[Record]:
         staying = Spool(self._staying(records))
@@ -60,7 +61,7 @@ class _Joiner:
         latest, first = None, dict[Any, Any]()
         for home, row in heapq.merge(staying, moved, key=itemgetter(0)):
             if isinstance(row, tuple) and home == latest:
-                row[1].update({name: first[name] for name in (self._id, self._text)})
+                row[1][self._id], row[1][self._text] = first[self._id], first[self._text]
             elif isinstance(row, tuple):
                 latest, first = home, row[1]
             yield row
@@ -73,11 +74,8 @@ class _Joiner:
                 latest = None
                 yield number, row
                 continue
-            id_, text, aspect = (row[1][name] for name in (self._id, self._text, self._aspect))
-            key = (
-                None if is_empty(text) else hash(as_text(text, "text")),
-                as_text(id_, "id").strip() or None,
-            )
+            id_, text, aspect = self._cells(row[1])
+            key = (None if is_empty(text) else hash(text), as_text(id_, "id").strip() or None)
             has_aspect = not is_empty(aspect)
             if None in key and has_aspect:
                 self._run(

@@ -1,7 +1,7 @@
 """What CSV and xlsx share: rows of cells under a header."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from cmvfuse.pipeline.ingest.readers.entries import Entries, Fault, FileFault, Tally, quoted
@@ -67,7 +67,7 @@ def _records(
             continue
         if cells == header.cells and len(names) > 1:
             tally["repeated header rows skipped"] += 1
-        elif not all(map(is_empty, cells[len(names) :])):
+        elif len(cells) > len(names) and not all(map(is_empty, cells[len(names) :])):
             yield Fault(
                 f"the row has {len(cells)} cells, but the table has {len(names)} columns",
                 "put a text that holds the separator in double quotes.",
@@ -76,8 +76,7 @@ def _records(
         else:
             if is_guarded:
                 cells = [unguard_formula(cell) if type(cell) is str else cell for cell in cells]
-            record: dict[str, Any] = dict.fromkeys(names)
-            record.update(zip(names, cells, strict=False))
+            record: dict[str, Any] = dict(zip_longest(names, cells[: len(names)]))
             for name in unnamed:
                 if is_empty(record[name]) and header.first_row:
                     del record[name]
