@@ -30,7 +30,7 @@ Line = dict[str, Any]
 OUTPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "doccano", "label-studio")
 
 _COLUMNS = (*OUTPUT_COLUMNS, *PROBABILITY_COLUMNS)
-_RESERVED = frozenset((*_COLUMNS, "aspects", "opinions"))
+_RESERVED = frozenset((*_COLUMNS, "aspects", "opinions", "ordinal"))
 _ROWS_PER_GROUP = 8192
 _CHARS_PER_GROUP = 20_000_000
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)

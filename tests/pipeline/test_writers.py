@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import datetime
 import json
 
@@ -88,6 +89,16 @@ def test_a_line_is_printed_before_the_next_is_made(capfd):
 def test_an_unknown_ending_is_refused(tmp_path):
     with pytest.raises(SettingsError, match="jsonl, json, csv"):
         write_lines([], tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv"])
+def test_columns_that_could_play_a_role_do_not_disturb_reading_back(tmp_path, name):
+    columns = dict.fromkeys(["label", "sentiment", "term", "from", "to", "ordinal", "body"], "x y")
+    texts = [dataclasses.replace(text, columns=columns) for text in TEXTS]
+    write_lines(map(line_of, texts), tmp_path / name)
+    back = list(read_texts(tmp_path / name))
+    assert [(text.text, text.aspects) for text in back] == [(t.text, t.aspects) for t in TEXTS]
+    assert list(back[0].columns.values()) == list(columns.values())
 
 
 def test_a_json_file_is_one_json_value(tmp_path):

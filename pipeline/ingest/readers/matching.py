@@ -58,7 +58,7 @@ class Matcher:
 
     def may_count_words(self, span: Span) -> bool:
         """Whether offsets that came without a term make more sense as places of words."""
-        return not self._is_whole(span) and span[1] <= count_tokens(self._text)
+        return not self._is_whole(span) and span[1] <= self._units.tokens
 
     def _find(self, mention: Mention) -> Span:
         term, start, end = mention.term, mention.start, mention.end

@@ -1,6 +1,7 @@
 """CSV and TSV: rows of cells under a header, which also tells the separator."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -63,13 +64,14 @@ def _rows(lines: _Lines, layout: Layout, tally: Tally) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=layout.is_padded)
     # Most programs that write tabs quote nothing: there a quotation mark is just text.
     may_be_unquoted = separator in ("\t", NO_SEPARATOR)
-    may_join_rows = separator == "\t" and not is_our_output(layout.header)
+    may_have_strays = width > 1 and not is_our_output(layout.header)
     while True:
         lines.row.clear()
         try:
             cells = next(reader, None)
-            if may_join_rows and len(lines.row) > 1 and _are_whole_rows(lines.row, width):
-                raise csv.Error("two stray quotation marks enclose several rows")
+            is_unusual = cells and (len(lines.row) > 1 or len(cells) < width)
+            if is_unusual and may_have_strays and _are_whole_rows(lines.row, separator, width):
+                raise csv.Error("stray quotation marks")
         except csv.Error as error:
             place = f"line {lines.row[0][0]}"
             cells = lines.keep_first().split(separator)
@@ -82,9 +84,12 @@ def _rows(lines: _Lines, layout: Layout, tally: Tally) -> Iterator[Row]:
         yield f"line {lines.row[0][0]}", cells
 
 
-def _are_whole_rows(lines: list[Line], width: int) -> bool:
-    """A quoted cell with line breaks shares out one row's tabs between its first and last line."""
-    return lines[0][1].count("\t") + lines[-1][1].count("\t") >= 2 * (width - 1)
+def _are_whole_rows(lines: list[Line], separator: str, width: int) -> bool:
+    """Whether two stray quotation marks have enclosed what would be full rows without them."""
+    if separator == "\t":
+        return all(line.count("\t") == width - 1 for _, line in (lines[0], lines[-1]))
+    unspaced = re.compile(f"[{separator}](?! )")  # Unlike the commas of prose.
+    return len(lines) > 1 and all(len(unspaced.findall(line)) == width - 1 for _, line in lines)
 
 
 def _broken_row(error: csv.Error) -> Fault:

@@ -45,8 +45,10 @@ class _Document:
                     yield from (self._record(cursor.value()) for _ in cursor.items())
                 elif start == "{" and (is_keyed or list_key is not None):
                     yield from self._members(cursor, list_key)
+                elif self._fields.is_record(value := cursor.value(), PREFIXED):
+                    yield self._record(value)
                 else:
-                    yield from map(self._record, _by_columns(cursor.value()))
+                    yield from map(self._record, _by_columns(value))
 
     @contextmanager
     def _reading(self) -> Iterator[Cursor]:

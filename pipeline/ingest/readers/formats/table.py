@@ -39,7 +39,7 @@ FORMATS: dict[str, tuple[Format, tuple[str, ...]]] = {
     "json": (json_document, ("json", "jsonl", "ndjson")),
     "xml": (semeval_xml, ("xml",)),
     "three-line": (three_line, ()),
-    "triplets": (triplets, ("tsv",)),
+    "triplets": (triplets, ("csv", "tsv")),
     "conll": (conll, ("tsv", "conll", "atepc", "bio", "iob")),
     "fasttext": (fasttext, ("csv", "tsv")),
     "inline": (inline, ()),

@@ -85,6 +85,9 @@ class Columns:
             found["text"] = [self.text]
         if "aspect" not in found and not found.keys() >= {"start", "end"}:
             found = {role: found[role] for role in ("text", "id") if role in found}
+        labels = found.get("polarity", [])
+        if "aspects" in names and len(labels) > 1 and "polarity" not in map(plain, labels):
+            del found["polarity"]  # As in our own lines, whose aspects hold their labels.
         return {role: self._choose(role, rivals) for role, rivals in found.items()}
 
     def _choose(self, role: str, rivals: list[Any]) -> Any:

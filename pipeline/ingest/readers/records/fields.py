@@ -209,17 +209,19 @@ class Fields:
         """Aspects in a list, whose offsets and labels may stand in lists beside it."""
         beside = {role: as_list(values.get(role)) for role in _ASPECT_ROLES[1:]}
         lists = {role: each for role, each in beside.items() if each is not None}
+        if not items:
+            return [], ["aspect", *(role for role, each in lists.items() if not each)]
         labels = lists.pop("polarity", None)
         are_terms = all(isinstance(item, str) for item in items)
         used = ["aspect", *lists] if are_terms else ["aspect"]
         if are_terms:
             mentions = list(map(mention_of, transposed({"aspect": items} | lists)))
-            if labels is None and items and not is_empty(values.get("polarity")):
+            if labels is None and not is_empty(values.get("polarity")):
                 labels = [values["polarity"]] * len(items)
         else:
             mentions = list(map(self.spans.mention, items))
         if labels is not None and all(gives_no_verdict(mention.label) for mention in mentions):
-            attach_labels(mentions, labels, self._options.ignore_labels or not items)
+            attach_labels(mentions, labels, self._options.ignore_labels)
             used += ["polarity"] * (len(labels) == len(items))
         return mentions, used
 

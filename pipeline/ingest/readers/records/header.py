@@ -50,7 +50,7 @@ def _is_sentence(cell: str) -> bool:
 
 
 def _is_data(cells: Cells) -> bool:
-    return any(map(is_value, filled(cells))) or all(map(_is_sentence, filled(cells)))
+    return any(map(is_value, filled(cells))) or all(map(_is_sentence, filled(cells)[:1]))
 
 
 def named_header(top: Sequence[Cells], columns: Columns) -> Header | None:
@@ -85,10 +85,12 @@ def _heads(top: Sequence[Cells], index: int, is_usual: bool) -> bool:
         starts_with_date = is_value(names[0]) and len(str(names[0])) > 6
         is_mixed = any(map(is_value, names)) and any(map(_is_sentence, map(str, names)))
         return not (starts_with_date or is_mixed)
+    if _is_data(names) or not above:
+        return not _is_data(names)
     is_set_apart = not filled(top[index - 1]) or all(len(filled(row)) < len(names) for row in above)
     below = [len(row) >= len(names) for row in top[index + 1 :] if filled(row)]
-    fits = not above or (is_set_apart and 2 * sum(below) > len(below) and names[-1][:1] != " ")
-    return not _is_data(names) and fits
+    follows_prose_comma = names[-1].startswith(" ")
+    return is_set_apart and 2 * sum(below) > len(below) and not follows_prose_comma
 
 
 def unnamed_header(top: Sequence[Cells], columns: Columns) -> Header:
@@ -103,10 +105,10 @@ def unnamed_header(top: Sequence[Cells], columns: Columns) -> Header:
         blanks = [f"column{n}" for n, cell in enumerate(top[index], 1) if is_empty(cell)]
         if not number or number[0] in blanks:
             return Header(top[index], index + 1, sum(map(bool, widths[:index])))
-    width = max(map(len, top), default=0)
-    if width == 1 and "text" not in columns.chosen:
-        return Header(["text"], 0)
-    return Header([None] * width, 0)
+    used = {place for cells in top for place, cell in enumerate(cells) if not is_empty(cell)}
+    is_alone = len(used) == 1 and "text" not in columns.chosen
+    places = range(max(map(len, top), default=0))
+    return Header(["text" if is_alone and place in used else None for place in places], 0)
 
 
 def further_header_rows(header: Cells, below: Sequence[Cells]) -> int:

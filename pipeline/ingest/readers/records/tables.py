@@ -29,7 +29,7 @@ def table_entries(header: Header, rows: Iterator[Row], fields: Fields, tally: Ta
     names = _names(header.cells, fields.columns)
     body = _without_further_headers(header, rows, tally) if header.first_row else rows
     try:
-        records = fields.settled(_records(header, names, body, tally))
+        records = fields.settled(_records(header, names, body, fields.columns, tally))
         if {"id", "aspect"} <= set(map(fields.columns.role_of, names)) and fields.columns.text:
             records = joined(records, fields.columns.roles(tuple(names)), tally)
         yield from fields.settled_entries(records)
@@ -54,7 +54,7 @@ def _without_further_headers(header: Header, rows: Iterator[Row], tally: Tally) 
 
 
 def _records(
-    header: Header, names: list[str], rows: Iterable[Row], tally: Tally
+    header: Header, names: list[str], rows: Iterable[Row], columns: Columns, tally: Tally
 ) -> Iterator[Record]:
     unnamed = [name for name, cell in zip(names, header.cells, strict=True) if is_empty(cell)]
     is_guarded = is_our_output(header)
@@ -78,7 +78,7 @@ def _records(
                 cells = [unguard_formula(cell) if type(cell) is str else cell for cell in cells]
             record: dict[str, Any] = dict(zip_longest(names, cells[: len(names)]))
             for name in unnamed:
-                if is_empty(record[name]) and header.first_row:
+                if is_empty(record[name]) and columns.role_of(name) is None:
                     del record[name]
             yield place, record
 

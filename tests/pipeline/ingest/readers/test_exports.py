@@ -82,12 +82,13 @@ def test_in_doubt_the_likeliest_comes_first_with_its_option(marked, refusal, nam
         ("a.csv", f'"0","Mon Apr 06","ann","{GOOD}"\n"4","Tue Apr 07","Review","{BAD}"'),
         ("a.csv", f"2024-06-10;Comment;{GOOD}\n2024-06-11;x;{BAD}"),
         ("a.csv", f"March export\n\nstars,Q1\n5,{GOOD}\n1,{BAD}"),
+        ("a.tsv", f"{GOOD}\tjoy\n{BAD}\tanger"),
         ("a.csv", f"stars,\n5,{GOOD}\n1,{BAD}"),
         ("a.csv", f"What did you think?\n{GOOD}\n{BAD}"),
         ("a.xlsx", workbook(A=[[5, GOOD], [1, BAD]])),
         ("a.json", json.dumps({"count": 2, "items": [{"Q1": GOOD}, {"Q1": BAD}]})),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_the_advised_option_reads_every_row(marked, refusal, name, content):
     assert marked(name, content, **advised(refusal(name, content))) == [GOOD, BAD]
@@ -109,6 +110,10 @@ def test_the_advised_option_reads_every_row(marked, refusal, name, content):
         ("a.csv", f'"{GOOD}"\nReview\n"Hot, ""fresh"""', [GOOD, "Review", 'Hot, "fresh"']),
         ("a.xlsx", workbook(A=[[GOOD], [BAD]]), [GOOD, BAD]),
         ("a.csv", f"text,label,sentiment\n{GOOD},1,good", [GOOD]),
+        ("a.tsv", 'title\ttext\n"Odd\tToo short at 30"', ['Too short at 30"']),
+        ("a.csv", 'text,stars\n"Hot, fresh\nand sweet",5', ["Hot, fresh\nand sweet"]),
+        ("a.csv", f"{GOOD},\n{BAD},", [GOOD, BAD]),
+        ("a.xlsx", workbook(A=[[None, GOOD], [None, BAD]]), [GOOD, BAD]),
         ("piped", f"review\n{GOOD}", [GOOD]),
         ("a.tsv", 'text\tstars\n"Hot\t1\nok\t2\n9"\t3', ['"Hot', "ok", '9"']),
         ("a.tsv", 'stars\ttext\n1\t"Hot\n2\t9"\n3\t"two\nlines"', ['"Hot', '9"', "two\nlines"]),
@@ -140,10 +145,15 @@ def test_the_advised_option_reads_every_row(marked, refusal, name, content):
         ("a.json", '{"meta": [{"description": "A set"}], "data": [{"text": "a"}]}', ["a"]),
         ("a.json", '{"content": ["a", "b"], "meta": [{"text": "x"}, {"text": "y"}]}', ["a", "b"]),
     ],
-    ids=range(21),
+    ids=range(25),
 )
 def test_no_row_is_invented_merged_or_lost(marked, name, content, expected):
     assert marked(name, content) == expected
+
+
+def test_stray_quotes_that_would_join_rows_of_a_csv_are_refused(refusal):
+    content = 'id,text,stars\n1,"Waterproof it is not,2\n2,Fine,5\n3,Short at 30",2'
+    assert "line 2: a quoted cell is not closed" in refusal("a.csv", content)
 
 
 def test_one_of_several_lists_must_be_chosen(marked, refusal):

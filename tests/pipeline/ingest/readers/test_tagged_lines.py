@@ -1,5 +1,7 @@
 """Lines that carry labels: these become aspects or the file is refused, but they are never text."""
 
+import json
+
 import pytest
 
 from cmvfuse.formats.records import Opinion
@@ -35,7 +37,7 @@ SAME_CONTENT = {
     "copies.atepc": columns(ASPECTS, "-999 Positive Positive -999 -999 -999 -999")
     + columns(ASPECTS, "-999 -999 -999 -999 -999 Negative -999"),
     "one.dat": columns(ASPECTS, "-100 Positive Positive -100 -100 Negative -100"),
-    "tags.jsonl": str({"tokens": WORDS.split(), "ner_tags": BIO.split()}).replace("'", '"'),
+    "tags.json": json.dumps({"tokens": WORDS.split(), "ner_tags": BIO.split()}),
 }
 
 
