@@ -5,6 +5,7 @@ import io
 import json
 import math
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -16,6 +17,7 @@ from cmvfuse.errors import SettingsError
 from cmvfuse.formats.records import POLARITIES, Text
 from cmvfuse.pipeline.ingest.readers.offsets import Units
 from cmvfuse.pipeline.ingest.readers.options import check_choice
+from cmvfuse.pipeline.ingest.readers.records import opinion_cells
 from cmvfuse.pipeline.ingest.readers.records.cells import (
     OUTPUT_COLUMNS,
     PROBABILITY_COLUMNS,
@@ -30,7 +32,8 @@ Line = dict[str, Any]
 OUTPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "doccano", "label-studio")
 
 _COLUMNS = (*OUTPUT_COLUMNS, *PROBABILITY_COLUMNS)
-_RESERVED = frozenset((*_COLUMNS, "aspects", "opinions", "ordinal"))
+_OPINION_COLUMNS = tuple(opinion_cells.COLUMNS.values())
+_RESERVED = frozenset((*_COLUMNS, *_OPINION_COLUMNS, "aspects", "ordinal"))
 _ROWS_PER_GROUP = 8192
 _CHARS_PER_GROUP = 20_000_000
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
@@ -180,13 +183,14 @@ def _as_cell(value: Any) -> str | None:
 
 
 def _rows_of(line: Line) -> Iterator[Line]:
-    """One row per aspect, or one with those cells empty."""
-    shared = {name: value for name, value in line.items() if name != "aspects"}
-    opinions = _opinions_by_row(shared.pop("opinions", []))
-    aspects: list[Line] = line["aspects"] or [{}]
-    for index, aspect in enumerate(aspects):
-        if opinions:
-            shared["opinions"] = _as_json(opinions.get(index, []))
+    """A row per aspect, with its opinions, then one per opinion without an aspect; at least one."""
+    shared = {name: value for name, value in line.items() if name not in ("aspects", "opinions")}
+    judging: dict[int | None, list[Line]] = defaultdict(list)
+    for opinion in line.get("opinions", ()):
+        judging[opinion["aspect"]].append(opinion)
+    rows = [(aspect, judging[index]) for index, aspect in enumerate(line["aspects"])]
+    rows += [({}, [opinion]) for opinion in judging[None]]
+    for aspect, opinions in rows or [({}, [])]:
         probabilities = aspect.get("probabilities") or {}
         cells = (
             line["id"],
@@ -194,16 +198,18 @@ def _rows_of(line: Line) -> Iterator[Line]:
             *map(aspect.get, ("term", "start", "end", "polarity")),
             *map(probabilities.get, POLARITIES),
         )
-        yield dict(zip(_COLUMNS, cells, strict=True)) | shared
+        row = dict(zip(_COLUMNS, cells, strict=True))
+        if "opinions" in line:
+            for field, name in opinion_cells.COLUMNS.items():
+                row[name] = [opinion.get(field) for opinion in opinions]
+        yield row | shared
 
 
-def _opinions_by_row(opinions: list[Line]) -> dict[int, list[Line]]:
-    """Each with its aspect, the row's only one; those without an aspect go in the first row."""
-    by_row: dict[int, list[Line]] = {}
-    for opinion in opinions:
-        own = None if opinion["aspect"] is None else 0
-        by_row.setdefault(opinion["aspect"] or 0, []).append(opinion | {"aspect": own})
-    return by_row
+def _csv_cell(name: str, value: Any) -> str:
+    if name in _OPINION_COLUMNS and isinstance(value, list):
+        items = [_as_cell(item) or "" for item in value]
+        value = opinion_cells.SEPARATOR.join(items) if any(items) else ""
+    return guard_formula(_as_cell(value) or "")
 
 
 def _csv_pieces(lines: Iterable[Line], separator: str, look_ahead: bool) -> Iterator[str]:
@@ -220,7 +226,7 @@ def _csv_pieces(lines: Iterable[Line], separator: str, look_ahead: bool) -> Iter
     writer = csv.writer(buffer, delimiter=separator)
     for row in chain([{name: name for name in names}], rows):
         left_out |= row.keys() - names.keys()
-        writer.writerow(guard_formula(_as_cell(row.get(name)) or "") for name in names)
+        writer.writerow(_csv_cell(name, row.get(name)) for name in names)
         yield buffer.getvalue()
         buffer.seek(0)
         buffer.truncate()
@@ -236,10 +242,14 @@ def _write_parquet(lines: Iterable[Line], file: IO[bytes]) -> None:
     rows = Spool(chain.from_iterable(map(_rows_of, lines)))
     kinds = [pa.string()] * 3 + [pa.int32()] * 2 + [pa.string()] + [pa.float64()] * 3
     types = dict(zip(_COLUMNS, kinds, strict=True))
+    items = [pa.string(), pa.string(), pa.float64(), pa.int32(), pa.int32()]
+    fixed = types | dict(zip(_OPINION_COLUMNS, map(pa.list_, items), strict=True))
     mixed: set[str] = set()  # Columns that no one type fits are written as text.
     for group in _groups(rows):
         for name in dict.fromkeys(chain.from_iterable(group)):
-            if name in _COLUMNS or name in mixed:
+            if name in fixed:
+                types[name] = fixed[name]
+            if name in fixed or name in mixed:
                 continue
             try:
                 found = pa.array([row.get(name) for row in group]).type

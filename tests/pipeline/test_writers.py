@@ -15,6 +15,18 @@ TEXTS = [
     Text("007", "=SUM(A1) @tea", (Aspect("@tea", 9, 13, "positive"),), columns={"note": "+x"}),
     Text("-8", "'=quoted", columns={"note": "-5"}),
 ]
+JUDGED = Text(
+    "4",
+    "hot tea and jam are weak. Wow hot",
+    (Aspect("tea", 4, 7, "positive"), Aspect("jam", 12, 15, "negative")),
+    opinions=(
+        Opinion("hot", 0, 3, "positive", 0),
+        Opinion("weak", 20, 24, "negative", 0),
+        Opinion("weak", 20, 24, "negative", 1),
+        Opinion("Wow", 26, 29, "positive"),
+        Opinion("hot", 30, 33, "negative"),
+    ),
+)
 
 
 def predicted():
@@ -115,7 +127,7 @@ def test_a_long_text_with_many_aspects_reads_back(tmp_path, name):
     assert list(read_texts(tmp_path / name)) == [text]
 
 
-@pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.parquet"])
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv", "a.tsv", "a.parquet"])
 def test_opinions_read_back(tmp_path, name):
     aspects = (Aspect("tea", 4, 7, "positive"), Aspect("jam", 8, 11), Aspect("rum", 12, 15))
     opinions = (Opinion("wow", 0, 3, "positive"), Opinion("bad", 16, 19, "negative", 2))
@@ -123,9 +135,41 @@ def test_opinions_read_back(tmp_path, name):
         Text("1", "wow tea jam rum bad", aspects, opinions=opinions),
         Text("2", "wow", opinions=opinions[:1]),
         Text("3", "none"),
+        JUDGED,
+        Text("5", "=a | b [1]", opinions=(Opinion("=a | b", 0, 6), Opinion("[1]", 7, 10))),
     ]
     write_lines(map(line_of, texts), tmp_path / name)
     assert list(read_texts(tmp_path / name)) == texts
+
+
+def with_opinions():
+    line = line_of(JUDGED, other_language=None)
+    for opinion in line["opinions"]:
+        opinion["probability"] = 0.5
+    return [line_of(Text("0", "none"), other_language="es") | {"opinions": []}, line]
+
+
+def test_opinions_stand_beside_their_aspect_or_on_a_row_of_their_own(capfd):
+    write_lines(with_opinions(), None, "csv")
+    assert capfd.readouterr().out.replace(JUDGED.text, "…").splitlines() == [
+        "id,text,aspect,start,end,polarity,"
+        "probability_negative,probability_neutral,probability_positive,"
+        "opinions,opinion_polarities,opinion_probabilities,opinion_starts,opinion_ends,"
+        "other_language",
+        "0,none,,,,,,,,,,,,,es",
+        "4,…,tea,4,7,positive,,,,hot | weak,positive | negative,0.5 | 0.5,0 | 20,3 | 24,",
+        "4,…,jam,12,15,negative,,,,weak,negative,0.5,20,24,",
+        "4,…,,,,,,,,Wow,positive,0.5,26,29,",
+        "4,…,,,,,,,,hot,negative,0.5,30,33,",
+    ]
+
+
+def test_parquet_lists_opinions_with_the_same_types_whatever_is_found(tmp_path):
+    write_lines(with_opinions(), tmp_path / "some.parquet")
+    write_lines(with_opinions()[:1], tmp_path / "none.parquet")
+    table = parquet.read_table(tmp_path / "some.parquet")
+    assert table["opinion_starts"].to_pylist() == [[], [0, 20], [20], [26], [30]]
+    assert table.schema == parquet.read_schema(tmp_path / "none.parquet")
 
 
 AFTER_EMOJI = Text("7", "😀 tea", (Aspect("tea", 2, 5, "positive"),), columns={"label": "x"})

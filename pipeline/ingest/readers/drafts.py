@@ -22,6 +22,7 @@ _OFFSETS = attrgetter("start", "end")
 _VISIBLE = re.compile(r"[^\s\u200b\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NULL_TERMS = PLACEHOLDERS | {"noaspectterm"}  # InstructABSA's.
+_DIVIDED = "aspects kept without a polarity, since their opinions disagree"
 
 
 class _Placed(NamedTuple):
@@ -71,7 +72,7 @@ class Draft:
             if mention.term is None and not mention.is_drawn:
                 self.word_offsets += 1 if self._matcher.may_count_words(span) else -1
         opinions = self._place_opinions(mention, span) if mention.opinions else []
-        if span is None and not opinions:
+        if span is None and not mention.opinions:
             self._tally["NULL targets dropped"] += 1
         return _Placed(span, polarity, mention, opinions)
 
@@ -100,6 +101,9 @@ class Draft:
         kept = [placed for placed in merged if placed.polarity != CONFLICT]
         if len(kept) < len(merged):
             self._tally["conflict aspects dropped"] += len(merged) - len(kept)
+            self._tally["opinions dropped with a conflict aspect"] += sum(
+                len(placed.opinions) for placed in merged if placed.polarity == CONFLICT
+            )
         kept.sort(key=lambda placed: placed.span or (0, 0))
         aspects: list[Aspect] = []
         opinions: dict[Opinion, None] = {}
@@ -109,7 +113,8 @@ class Draft:
                     index = len(aspects) if span else None
                     opinions[Opinion(entry.text[start:end], start, end, verdict, index)] = None
             if span:
-                shown = None if self._options.ignore_labels else polarity
+                shown = None if self._options.ignore_labels or polarity == _DIVIDED else polarity
+                self._tally[_DIVIDED] += polarity == _DIVIDED
                 aspects.append(Aspect(entry.text[span[0] : span[1]], *span, shown))
         _check_extent(aspects)
         if not entry.text.strip():
@@ -125,11 +130,15 @@ class Draft:
         )
 
     def _merged(self) -> list[_Placed]:
-        """A span that its format repeats is one aspect, or a conflict if its labels clash."""
+        """A span that its format repeats is one aspect, or a conflict if its labels clash.
+
+        If the labels are those of its opinions, each is true, so the aspect stays for their sake.
+        """
         if len(self._placed) < 2:
             return self._placed
         merged: list[_Placed] = []
         by_span: dict[Span, int] = {}
+        judged = {placed.span for placed in self._placed if placed.mention.opinions}
         for placed in self._placed:
             if placed.span and self._matcher.must_give_way(placed.mention, placed.span):
                 placed = placed._replace(span=self._matcher.place(placed.mention))
@@ -141,8 +150,10 @@ class Draft:
             earlier = merged[index]
             earlier.opinions.extend(placed.opinions)
             if placed.polarity not in (None, earlier.polarity):
-                polarity = CONFLICT if earlier.polarity else placed.polarity
-                merged[index] = earlier._replace(polarity=polarity)
+                clash = _DIVIDED if placed.span in judged else CONFLICT
+                merged[index] = earlier._replace(
+                    polarity=clash if earlier.polarity else placed.polarity
+                )
         return merged
 
 

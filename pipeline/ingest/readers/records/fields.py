@@ -12,10 +12,11 @@ from cmvfuse.pipeline.ingest.readers.entries import (
     Tally,
     attach_labels,
     quoted,
+    unnamed,
 )
 from cmvfuse.pipeline.ingest.readers.labels import gives_no_verdict
 from cmvfuse.pipeline.ingest.readers.options import ReadOptions
-from cmvfuse.pipeline.ingest.readers.records import label_studio
+from cmvfuse.pipeline.ingest.readers.records import label_studio, opinion_cells
 from cmvfuse.pipeline.ingest.readers.records.cells import (
     PROBABILITY_COLUMNS,
     as_list,
@@ -147,7 +148,9 @@ class Fields:
             names = {*map(roles.get, ("text", "id", *used)), *PROBABILITY_COLUMNS}
             columns = {str(name): value for name, value in record.items() if name not in names}
             entry = Entry(place, text, mentions, columns=columns, roles=roles)
-            if "opinions" in columns:
+            if opinion_cells.are_in(columns):
+                self._read_opinion_cells(entry, mentions, values.get("polarity"))
+            elif "opinions" in columns:
                 self._read_opinions(entry, mentions)
             # Only beside a list of aspects, as `convert` prints it: a table's group is the user's.
             if isinstance(values.get("aspect"), list) and type(columns.get("group")) is str:
@@ -224,6 +227,12 @@ class Fields:
             attach_labels(mentions, labels, self._options.ignore_labels)
             used += ["polarity"] * (len(labels) == len(items))
         return mentions, used
+
+    def _read_opinion_cells(self, entry: Entry, aspects: list[Mention], label: Any) -> None:
+        cells = {key: entry.columns.pop(name, None) for key, name in opinion_cells.COLUMNS.items()}
+        if opinions := opinion_cells.read(cells, entry.text, self._options.ignore_labels):
+            entry.mentions = aspects or [unnamed(label)]
+            entry.mentions[0].opinions = opinions
 
     def _read_opinions(self, entry: Entry, aspects: list[Mention]) -> None:
         field = entry.columns["opinions"]

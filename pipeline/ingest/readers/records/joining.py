@@ -13,6 +13,7 @@ from operator import itemgetter
 from typing import Any
 
 from cmvfuse.pipeline.ingest.readers.entries import Fault, Tally
+from cmvfuse.pipeline.ingest.readers.records import opinion_cells
 from cmvfuse.pipeline.ingest.readers.records.cells import as_text, is_empty
 from cmvfuse.pipeline.ingest.readers.records.fields import Record, Records
 from cmvfuse.pipeline.ingest.readers.spool import Spool, needing_room, no_temporary_room
@@ -29,7 +30,7 @@ CREATE TABLE moved (home, number, record, PRIMARY KEY (home, number)) WITHOUT RO
 def joined(records: Records, roles: Mapping[str, Any], tally: Tally) -> Iterator[Record]:
     """The same rows, each after the first row that has its id and text.
 
-    A row with an aspect may leave out its id or its text, if the other tells where it belongs.
+    A row with an aspect or an opinion may leave out its id or its text, if the other places it.
     """
     try:
         with (
@@ -76,7 +77,7 @@ class _Joiner:
                 continue
             id_, text, aspect = self._cells(row[1])
             key = (None if is_empty(text) else hash(text), as_text(id_, "id").strip() or None)
-            has_aspect = not is_empty(aspect)
+            has_aspect = not is_empty(aspect) or opinion_cells.are_filled(row[1])
             if None in key and has_aspect:
                 self._run(
                     "INSERT INTO partial VALUES (?, ?, ?, ?)", (number, *key, pickle.dumps(row))

@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from cmvfuse.formats.records import Opinion
 from tests.pipeline.ingest.readers.test_formats import workbook
 
 HEADER = ["id", "text", "aspect", "start", "end", "polarity", "probability_negative"]
@@ -54,3 +55,27 @@ def test_rows_without_aspects_or_with_other_ids_stay_apart(marked):
 def test_a_row_that_fits_two_reviews_is_refused(refusal):
     message = refusal("a.csv", as_csv([[1, "tea"], [2, "tea"], [None, "tea", "tea"]]))
     assert "line 4: the row could belong to several" in message
+
+
+OPINIONS = "id,text,aspect,polarity,opinions,opinion_polarities,opinion_starts,opinion_ends\n"
+
+
+def test_edited_opinions_follow_their_words_wherever_their_rows_stand(read):
+    rows = """1,hot tea is hot but weak. Broke,,,Broke,negative,25,30
+2,none,,,,,,
+1,hot tea is hot but weak. Broke,tea,neutral,weak|hot,negative|,11 | 15,14 | 18
+1,,,positive,is,,,
+"""
+    first, second = read("a.csv", OPINIONS + rows)
+    assert first.opinions == (
+        Opinion("is", 8, 10, "positive"),
+        Opinion("hot", 11, 14, "neutral", 0),
+        Opinion("weak", 19, 23, "negative", 0),
+        Opinion("Broke", 25, 30, "negative"),
+    )
+    assert (first.columns, second.opinions) == ({}, ())
+
+
+def test_each_opinion_needs_its_polarity(refusal):
+    message = refusal("a.csv", OPINIONS + "1,hot weak tea,tea,neutral,hot | weak,positive,0,3")
+    assert "line 2: it has 2 opinions but 1 opinion_polarities" in message

@@ -58,21 +58,38 @@ def test_arts_loses_only_the_item_whose_term_is_absent(mirror, name, listed):
     assert (sum(found), tally["invalid records skipped"]) == (listed - 1, 1)
 
 
-@pytest.mark.parametrize("name", ["14res/train", "14res/test", "14lap/dev"])
-def test_every_aste_triplet_is_an_opinion_unless_its_aspect_is_a_conflict(mirror, name):
-    path = mirror / f"aste_v2/{name}_triplets.txt"
-    for line, text in zip(path.read_text().splitlines(), read_texts(path), strict=True):
-        sentence, triplets = line.split("####")
-        words, triplets = sentence.split(), ast.literal_eval(triplets)
-        expected = {
-            (" ".join(words[n] for n in aspect), " ".join(words[n] for n in opinion), label)
-            for aspect, opinion, label in triplets
-            if all(other[2] == label for other in triplets if other[0] == aspect)
-        }
-        assert expected == {
-            (text.aspects[each.aspect].term, each.term, each.polarity[:3].upper())
-            for each in text.opinions
-        }
+def triplets_of(text):
+    """With the places of the first and last words, as the files give them."""
+
+    def places(span):
+        return len(text.text[: span.start].split()), len(text.text[: span.end].split()) - 1
+
+    return {
+        (
+            (-1, -1) if each.aspect is None else places(text.aspects[each.aspect]),
+            places(each),
+            each.polarity[:3].upper(),
+        )
+        for each in text.opinions
+    }
+
+
+@pytest.mark.parametrize(("folder", "files"), [("aste_v2", 6), ("dmaste", 20)])
+def test_every_triplet_is_an_opinion(mirror, folder, files):
+    paths = list((mirror / folder).glob("*/*.txt"))
+    assert len(paths) == files
+    for path in paths:
+        listed = {}
+        for line in path.read_text().splitlines():
+            sentence, triplets, *_ = line.split("####")
+            listed.setdefault(sentence.rstrip(), set()).update(
+                ((aspect[0], aspect[-1]), (opinion[0], opinion[-1]), label)
+                for aspect, opinion, label in ast.literal_eval(triplets)
+            )
+        found = {}
+        for text in read_texts(path):
+            found.setdefault(text.text, set()).update(triplets_of(text))
+        assert found == listed
 
 
 def test_every_target_of_tsa_md_is_read(mirror):

@@ -86,6 +86,17 @@ def test_opinions_are_kept_but_not_shown_to_a_model(read):
     assert read("a.txt", content, ignore_labels=True)[0].opinions == ()
 
 
+def test_an_aspect_whose_opinions_disagree_stays_without_a_polarity(read, marked, capsys):
+    content = "hot weak tea####[([2], [0], 'POS'), ([2], [1], 'NEG'), ([2], [0, 1], 'NEG')]"
+    assert [each.polarity for each in read("a.txt", content)[0].opinions] == [
+        "positive",
+        "negative",
+        "negative",
+    ]
+    assert "their opinions disagree: 1" in capsys.readouterr().err
+    assert marked("a.txt", content) == ["hot weak [tea]"]
+
+
 def test_an_opinion_in_words_is_the_one_nearest_its_aspect(read, capsys):
     quads = [["tea", "drinks", "positive", "good"], ["tea", "drinks", "positive", "absent"]]
     [text] = read("a.txt", f"good jam , and good tea####{quads}")
