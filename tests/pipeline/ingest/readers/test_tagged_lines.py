@@ -49,7 +49,7 @@ def test_the_same_content_reads_the_same(marked, name):
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        ("tea , tea####[([2], [0], 'POS'), ([2], [1], 'NEG')]\nok####[]", ["tea , tea", "ok"]),
+        ("tea####[['tea', 'taste', 'POS'], ['tea', 'price', 'NEG']]\nok####[]", ["tea", "ok"]),
         ("(Tea) isn't tea!####-=O Tea=O is=O n't=O tea=T-NEG", ["(Tea) isn't [tea|neg]!"]),
         (
             "The kid's menu=ok####The=O kid=T-POS 's=T-POS menu=T-POS ==O ok=O",
