@@ -62,9 +62,7 @@ def _dialect(kind: Kind, model: Any, limits: tuple[int, int], **more: Any) -> Di
 
 
 def _model(source: str) -> Any:
-    model = load_transformer(
-        AutoModelForSeq2SeqLM, source, dtype="float32", weights_only=True, trust_remote_code=False
-    )
+    model = load_transformer(AutoModelForSeq2SeqLM, source, dtype="float32", weights_only=True)
     if model.config.model_type not in _ARCHITECTURES:
         raise ModelError(
             f"{source} is a {model.config.model_type} model", "use a parser built on T5 or BART."
