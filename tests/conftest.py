@@ -17,6 +17,12 @@ ROOT = Path(__file__).parents[1]
 MIRROR = Path(os.environ.get("CMVFUSE_DATA_MIRROR") or ROOT.parent / "shared" / "data")
 
 
+def pytest_collection_modifyitems(items):
+    """Files with a slow test start first, so that no worker is left alone with one at the end."""
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """CI has installed everything, so with the data at hand a skip could only hide a fault."""
