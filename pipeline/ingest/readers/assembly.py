@@ -20,13 +20,13 @@ class Assembly:
         self._source, self._options, self._tally = source, options, tally
         self._labels = Labels(options, tally)
         self._faults: list[Fault] = []
-        self._valid = self._valid_with_aspects = self._word_offsets = 0
+        self._valid = self._valid_with_aspects = self._cut_words = 0
 
     def texts(self, entries: Entries) -> Iterator[Text]:
         """Yield texts up to the first fault; then look for a few more faults, and raise them."""
         try:
             for draft in self._drafts(entries):
-                self._word_offsets += draft.word_offsets
+                self._cut_words += draft.cut_words
                 try:
                     text = draft.finish()
                 except Fault as fault:
@@ -66,10 +66,11 @@ class Assembly:
 
     def _check_units(self) -> None:
         """One span may well cut a word. If most of a file's do, they do not count characters."""
-        if self._source and self._word_offsets > 1:
+        if self._source and self._cut_words > 1:
             raise FileFault(
                 "most offsets cut words in two, so they seem to count words, not characters",
-                "give each aspect's term too, in a column named aspect.",
+                "give each aspect's term too, in a column named aspect; or if they are no "
+                "offsets, pass `--column start= --column end=` (`ingest.columns`).",
             )
 
     def _reject(self, fault: Fault) -> None:

@@ -40,8 +40,8 @@ class Draft:
         self, first: Entry, number: int, options: ReadOptions, labels: Labels, tally: Tally
     ) -> None:
         self.first, self.records = first, 0
-        self.word_offsets = 0
-        """How many more of its offsets without a term seem to count words than do not."""
+        self.cut_words = 0
+        """How many more of its offsets without a term cut a word in two than do not."""
         self._number, self._options, self._labels, self._tally = number, options, labels, tally
         self._matcher = Matcher(first.text, tally, first.pretokenized or first.has_token_terms)
         self._placed: list[_Placed] = []
@@ -70,7 +70,7 @@ class Draft:
                 fault.other_fix = _other_fix(entry, "polarity" if span else "aspect")
                 raise
             if mention.term is None and not mention.is_drawn:
-                self.word_offsets += 1 if self._matcher.may_count_words(span) else -1
+                self.cut_words += 1 if self._matcher.cuts_word(span) else -1
         opinions = self._place_opinions(mention, span) if mention.opinions else []
         if span is None and not mention.opinions:
             self._tally["NULL targets dropped"] += 1

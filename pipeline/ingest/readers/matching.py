@@ -56,9 +56,8 @@ class Matcher:
             raise Fault(f"the opinion {quoted(term)} is not in the text")
         return found
 
-    def may_count_words(self, span: Span) -> bool:
-        """Whether offsets that came without a term make more sense as places of words."""
-        return not self._is_whole(span) and span[1] <= self._units.tokens
+    def cuts_word(self, span: Span) -> bool:
+        return not self._is_whole(span)
 
     def _find(self, mention: Mention) -> Span:
         term, start, end = mention.term, mention.start, mention.end

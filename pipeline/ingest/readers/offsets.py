@@ -46,10 +46,6 @@ class Units:
         """With punctuation as part of a word, and apart: a file does not say how it counts."""
         return [[found.start() for found in kind.finditer(self._text)] for kind in (_WORD, _TOKEN)]
 
-    @cached_property
-    def tokens(self) -> int:
-        return count_tokens(self._text)
-
     def to_utf16(self, span: Span) -> Span:
         start, end = (offset + bisect_left(self._wide, offset) for offset in span)
         return start, end

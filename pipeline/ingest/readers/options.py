@@ -27,10 +27,19 @@ COLUMN_NAMES = {
         "aspectterm",
         "aspectterms",
     ),
-    "polarity": ("polarity", "label", "sentiment"),
+    "polarity": (
+        "polarity",
+        "label",
+        "sentiment",
+        "polarities",
+        "labels",
+        "sentiments",
+        "aspectpolarity",
+        "aspectsentiment",
+    ),
     "id": ("id",),
-    "start": ("start", "from"),
-    "end": ("end", "to"),
+    "start": ("start", "from", "startoffset", "startchar", "charstart"),
+    "end": ("end", "to", "endoffset", "endchar", "charend"),
     "ordinal": ("ordinal",),
 }
 """For each role, the columns that play it unless the user names another."""

@@ -39,7 +39,7 @@ Format = Annotated[
     typer.Option(
         "--format",
         help="The input's format, if its name misleads: csv, tsv, json, jsonl, parquet, xlsx, "
-        "xml, three-line, triplets, conll, fasttext, inline or text.",
+        "xml, three-line, triplets, acos, conll, fasttext, inline or text.",
     ),
 ]
 Sheet = Annotated[

@@ -3,6 +3,7 @@
 PyABSA's `.atepc` adds the polarity as a last column, and repeats a sentence for each aspect.
 """
 
+import re
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
@@ -16,6 +17,7 @@ from cmvfuse.pipeline.ingest.readers.records.tokens import is_tag, tagged_spans,
 
 _NO_POLARITY = (None, "-100", "-999")
 _MOST_COLUMNS = 6
+_HEADER = re.compile(r"(?i)(word|token)s?\s(.*\s)?\w*(tag|label)s?")
 
 
 class _Word(NamedTuple):
@@ -56,6 +58,8 @@ def _sentences(file: IO[bytes], options: ReadOptions) -> Iterator[list[tuple[str
     lines: list[tuple[str, str]] = []
     size = 0
     for number, line in streams.numbered_lines(file, options.encoding):
+        if number == 1 and _HEADER.fullmatch(line.strip()):
+            continue
         if line.strip():
             lines.append((f"line {number}", line))
             size += len(line)

@@ -8,7 +8,7 @@ from cmvfuse.pipeline.ingest.readers.formats.head import Head
 from cmvfuse.pipeline.ingest.readers.options import ReadOptions
 from cmvfuse.pipeline.ingest.readers.streams import filled_lines
 
-_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+)(?: ,)?(?:\s+|$)")
+_LABEL = re.compile(r"(?<![^\s,])__label__([^\s,]+)(?: ?,)?\s*")
 
 
 def recognises(head: Head) -> bool:

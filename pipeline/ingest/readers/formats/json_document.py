@@ -92,8 +92,11 @@ class _Document:
                 found = ", ".join(map(quoted, lists)) or "none"
                 raise FileFault(f"there is no list {quoted(chosen)}; found {found}")
             return chosen
-        if self._fields.is_record(sketch, STANDARD) or self._is_by_columns(sketch):
+        if self._fields.is_record(sketch, STANDARD):
             return None
+        if self._is_by_columns(sketch):  # One list of texts may stand among other values.
+            texts = list(filter(self._fields.columns.may_be_text, lists))
+            return texts[0] if len(texts) == len(lists) == 1 else None
         tables = [key for key, items in lists.items() if items and isinstance(items[0], dict)]
         keys = [
             key

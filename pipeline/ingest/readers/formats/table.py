@@ -6,6 +6,7 @@ from typing import IO, Protocol
 from cmvfuse.pipeline.ingest.readers import streams
 from cmvfuse.pipeline.ingest.readers.entries import Entries, FileFault, Tally
 from cmvfuse.pipeline.ingest.readers.formats import (
+    acos,
     conll,
     delimited,
     fasttext,
@@ -40,6 +41,7 @@ FORMATS: dict[str, tuple[Format, tuple[str, ...]]] = {
     "xml": (semeval_xml, ("xml",)),
     "three-line": (three_line, ()),
     "triplets": (triplets, ("csv", "tsv")),
+    "acos": (acos, ("tsv",)),
     "conll": (conll, ("tsv", "conll", "atepc", "bio", "iob")),
     "fasttext": (fasttext, ("csv", "tsv")),
     "inline": (inline, ()),

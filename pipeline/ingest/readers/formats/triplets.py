@@ -1,7 +1,7 @@
 """A sentence, `####`, and its annotation: ASTE's triplets, quadruples, or `word=TAG` pairs."""
 
 import re
-from itertools import accumulate
+from itertools import groupby
 from typing import IO, Any
 
 from cmvfuse.pipeline.ingest.readers.entries import (
@@ -18,11 +18,12 @@ from cmvfuse.pipeline.ingest.readers.offsets import Span, word_spans
 from cmvfuse.pipeline.ingest.readers.options import MAX_TEXT_CHARS, ReadOptions
 from cmvfuse.pipeline.ingest.readers.records.cells import as_list, whole_number
 from cmvfuse.pipeline.ingest.readers.records.spans import mention_of_terms
-from cmvfuse.pipeline.ingest.readers.records.tokens import is_tag, tagged_spans
+from cmvfuse.pipeline.ingest.readers.records.tokens import in_text, is_tag, tagged_spans
 from cmvfuse.pipeline.ingest.readers.streams import filled_lines
 
-_MARK = re.compile(r"#{4}(?!#)")
+_MARK = re.compile(r"#{4}(?: #{4})*(?!#)")
 _ANNOTATED = re.compile(r"####\s*(\[\s*[\[(\]]|\S+=[OTBS]\b)|^\d(\.0)? ?####")
+_OPINION_TAGS = re.compile(r"(?:\S+=(?:O|S+) )++")
 _FIX = (
     "write it as in `good tea####[([1], [0], 'POS')]` or `good tea####good=O tea=T-POS`. "
     "If each whole line is a text, pass `--format text`."
@@ -56,7 +57,8 @@ def _entry(place: str, line: str) -> Entry:
         words = word_spans(text)
         mentions = [_listed(item, text, words) for item in items]
     elif _are_pairs(rest[0]) or not rest[0].strip():
-        mentions = _tagged(rest[0].split(), text)
+        has_opinions = len(rest) > 1 and bool(_OPINION_TAGS.fullmatch(rest[1].strip() + " "))
+        mentions = _tagged(text, rest[0], rest.pop(1) if has_opinions else "")
     else:
         raise Fault(f"after `####` stands neither a list nor tags: {quoted(rest[0])}", _FIX)
     columns: dict[str, Any] = {f"column_{n}": part for n, part in enumerate(rest[1:], 3)}
@@ -94,14 +96,22 @@ def _are_pairs(line: str) -> bool:
     )
 
 
-def _tagged(pairs: list[str], text: str) -> list[Mention]:
-    """The tagged words are the text's, but split and punctuated otherwise: letters line them up."""
-    words = [pair.rpartition("=")[0] for pair in pairs]
-    letters = [offset for offset, character in enumerate(text) if character.isalnum()] or [0]
-    before = [0, *accumulate(sum(map(str.isalnum, word)) for word in words)]
-    mentions = list(tagged_spans([pair.rpartition("=")[2] for pair in pairs]))
-    for mention in mentions:
-        first = mention.start or 0
-        mention.term = " ".join(words[first : mention.end])
-        mention.start, mention.end = letters[min(before[first], len(letters) - 1)], None
-    return mentions
+def _tagged(text: str, aspect_pairs: str, opinion_pairs: str) -> list[Mention]:
+    """An opinion tagged S judges the aspects tagged T, one tagged SS those tagged TT, and so on."""
+    words, tags = _split_pairs(aspect_pairs)
+    aspects = list(tagged_spans(tags))
+    opinion_words, opinion_tags = _split_pairs(opinion_pairs)
+    opinions: dict[str, list[Mention]] = {}
+    for tag, run in groupby(range(len(opinion_tags)), opinion_tags.__getitem__):
+        if tag != "O":
+            places = list(run)
+            opinions.setdefault("T" * len(tag), []).append(Mention(None, places[0], places[-1] + 1))
+    for aspect in aspects:
+        aspect.opinions = opinions.get(tags[aspect.start or 0].partition("-")[0], ())
+    in_text([each for judging in opinions.values() for each in judging], opinion_words, text)
+    return in_text(aspects, words, text)
+
+
+def _split_pairs(pairs: str) -> tuple[list[str], list[str]]:
+    parts = [pair.rpartition("=") for pair in pairs.split()]
+    return [word for word, _, _ in parts], [tag for _, _, tag in parts]

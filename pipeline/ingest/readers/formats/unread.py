@@ -4,6 +4,7 @@ import re
 
 from cmvfuse.pipeline.ingest.readers.entries import FileFault
 from cmvfuse.pipeline.ingest.readers.formats.head import Head
+from cmvfuse.pipeline.ingest.readers.records.text_column import is_named_as_text
 
 _SAVE = "save it as xlsx, CSV or plain text."
 _UNPACK = "unpack it first; of the packed formats, only gzip is read."
@@ -30,19 +31,28 @@ _TEXTS = (
         "download the raw file, or export the reviews as CSV.",
     ),
     (
-        r"(\[\s*)?\{\s*'[^'\n]*':",
+        r"(\[\s*)?\{\s*[ub]?'[^'\n]*':",
         "Python's print of dictionaries, which is not valid JSON",
         "write each record with `json.dumps`.",
     ),
+    (r"(?i)(%.*\n\s*)*+@relation\s", "a Weka ARFF file", _SAVE),
+    (r"-- .*\bdump\b|(INSERT INTO|CREATE TABLE|DROP TABLE) ", "a dump of SQL", _SAVE),
     (r"(#.*\n)*+1(-\d+)?(\t\S+){5}\t[\d_]+(\t\S+){3}\r?\n", "a CoNLL-U file of parses", _PARSES),
     (r"(#.*\n\s*)*?# ::(id|snt) |\((ROOT|TOP|S)? \([A-Z]+[ -]", "a file of parses", _PARSES),
 )
+_LABEL = "(?i:positive|negative|neutral|pos|neg|neu)"
 _LINES = (
-    (r".*[@#:|;,\t] ?(?i:positive|negative|neutral)$", "each line ends with a label"),
+    (rf".*[@#:|;,\t.!?] ?{_LABEL}$|.* (-1|[0-4]|[0-5]\.0)$", "each line ends with a label"),
+    (rf"\W?{_LABEL}\W", "each line starts with a label"),
     (r"(-1|[0-4]) (?!stars?\b)\S", "each line starts with a number, perhaps a label"),
+    (r"(\S+[/\\|_](O|[BITES]([-_]\w+)?)( |$)){2,}+$", "each word has a tag, as in `tea/B-POS`"),
     (r"([^#]*\])? ?##[^#\s]", "each line has Hu and Liu's marks before `##`"),
     (r"\w+/\w+: ", "each line is a field of a record, as in `review/text:`"),
+    (r"\d+ {2,}\S", "its lines are rows as pandas prints them"),
+    (r"\|.*\|$", "it is a table drawn with bars, as in Markdown"),
 )
+_PRINTED = re.compile(r"""(\w*[(\[]+(\w+=)?([\d.]+, )*[ub]?['"].*[)\]],?|b'.*'|b".*")$""")
+_FIELD = re.compile(r"(?:- )?(\w[\w ]{0,30}):(?: |$)")
 
 
 def check(head: Head) -> None:
@@ -58,8 +68,18 @@ def check(head: Head) -> None:
 
 def check_is_plain(head: Head) -> None:
     """No format recognised the file. Refuse it if its lines are more than texts all the same."""
+    if problem := _structure(head):
+        raise FileFault(problem, f"save it as a table with a header and a text column.{_AS_TEXT}")
+
+
+def _structure(head: Head) -> str | None:
+    if head.mostly(_PRINTED.match):
+        return "its lines are values as Python prints them"
+    names = [found[1] for found in map(_FIELD.match, head.filled_lines) if found]
+    has_records = 1 < len(set(names)) <= len(names) / 2
+    if has_records and head.mostly(_FIELD.match) and any(map(is_named_as_text, names)):
+        return f"each line is a field of a record, as in `{names[0]}:`"
     for line, problem in _LINES:
         if len(head.filled_lines) > 2 and head.mostly(re.compile(line).match):
-            raise FileFault(
-                problem, f"save it as a table with a header and a text column.{_AS_TEXT}"
-            )
+            return problem
+    return None

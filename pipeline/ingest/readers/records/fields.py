@@ -8,15 +8,16 @@ from cmvfuse.pipeline.ingest.readers.entries import (
     Entries,
     Entry,
     Fault,
+    FileFault,
     Mention,
     Tally,
     attach_labels,
     quoted,
     unnamed,
 )
-from cmvfuse.pipeline.ingest.readers.labels import gives_no_verdict
+from cmvfuse.pipeline.ingest.readers.labels import gives_no_verdict, is_polarity
 from cmvfuse.pipeline.ingest.readers.options import ReadOptions
-from cmvfuse.pipeline.ingest.readers.records import label_studio, opinion_cells
+from cmvfuse.pipeline.ingest.readers.records import label_studio, opinion_cells, tag_fields
 from cmvfuse.pipeline.ingest.readers.records.cells import (
     PROBABILITY_COLUMNS,
     as_list,
@@ -25,8 +26,8 @@ from cmvfuse.pipeline.ingest.readers.records.cells import (
 )
 from cmvfuse.pipeline.ingest.readers.records.columns import Columns, plain, rivalry
 from cmvfuse.pipeline.ingest.readers.records.spans import Spans, mention_of
-from cmvfuse.pipeline.ingest.readers.records.text_column import TextInDoubt
-from cmvfuse.pipeline.ingest.readers.records.tokens import is_tag, tagged_spans, token_entry
+from cmvfuse.pipeline.ingest.readers.records.text_column import PREFIXED, USUAL, TextInDoubt
+from cmvfuse.pipeline.ingest.readers.records.tokens import token_entry
 
 Record = tuple[str, Any] | Fault
 """A record's place and content: a mapping, or a text alone."""
@@ -35,7 +36,6 @@ Records = Iterable[Record]
 _SAMPLE = 30
 _ASPECT_ROLES = ("aspect", "polarity", "start", "end", "ordinal")
 _OWN_NAMES = frozenset({"aspect", "aspects"})
-_TAG_FIELDS = ("tags", "nertags", "labels", "biotags")
 _LIST_STARTS = ("[{", "[[", "[(")
 
 
@@ -54,6 +54,7 @@ class Fields:
         self._options, self._tally = options, tally
         self._beside_text: set[Any] = set()
         self._span_fields: set[Any] = set()
+        self._tag_field: Any = None
 
     def is_record(self, value: Any, weakest: int) -> bool:
         """Whether an object has a text, under a name of that rank or a surer one."""
@@ -106,13 +107,12 @@ class Fields:
         sample = [each for each in _mappings(top) if _tokens(each, self._has_text(each)) is None]
         if not sample:
             return records
-        try:
+        flat = list(map(_flattened, sample))
+        self._check_texts_are_not_listed(flat)
+        if flat == sample:
             self.columns.settle_text(sample)
-        except TextInDoubt:
-            nested = [_flattened(record) for record in sample]
-            if nested == sample:
-                raise
-            self.columns.settle_text(sample := nested)
+        elif self._has_inner_spans(sample, flat) or not self._settles(sample):
+            self.columns.settle_text(sample := flat)
             records = (
                 item if isinstance(item, Fault) else (item[0], _flattened(item[1]))
                 for item in records
@@ -121,7 +121,41 @@ class Fields:
             if self.columns.text in record:
                 self._beside_text.update(record)
                 self._span_field(record)
+        if not ("aspect" in self.columns.chosen or self.columns.aspect_names(tuple(sample[0]))):
+            self._tag_field = None if self._span_fields else tag_fields.beside_text(sample)
         return records
+
+    def _settles(self, sample: list[Mapping[Any, Any]]) -> bool:
+        try:
+            self.columns.settle_text(sample)
+        except TextInDoubt:
+            return False
+        return True
+
+    def _has_inner_spans(
+        self, sample: list[Mapping[Any, Any]], flat: list[Mapping[Any, Any]]
+    ) -> bool:
+        if "aspect" in self.columns.chosen or self.columns.aspect_names(tuple(sample[0])):
+            return False
+        return any(
+            self.spans.are_in(name, value)
+            for record, fields in zip(sample, flat, strict=True)
+            for name, value in fields.items()
+            if name not in record
+        )
+
+    def _check_texts_are_not_listed(self, sample: list[Mapping[Any, Any]]) -> None:
+        """A product's description must not pass for the text, beside a list of its reviews."""
+        fields = [field for record in sample for field in record.items()]
+        named = [field for field in fields if self.columns.may_be_text(field[0], PREFIXED)]
+        if any(isinstance(value, str) for _, value in named):
+            return
+        for name, value in named:
+            if isinstance(value, list) and any(self.is_record(item, USUAL) for item in value):
+                raise FileFault(
+                    f"the texts are in lists under {quoted(name)}, inside other records",
+                    "save the items of those lists as JSON Lines, one on each line.",
+                )
 
     def _has_text(self, record: Mapping[Any, Any]) -> bool:
         return any(
@@ -141,13 +175,18 @@ class Fields:
         if (tokens := _tokens(record, "text" in roles)) is not None:
             # The other fields of such a record are parses, and are not kept.
             words = [as_text(token, "token") for token in tokens]
-            entry = token_entry(place, words, mentions or _tagged(record, words), self._tally)
+            mentions = mentions or tag_fields.among_tokens(record, words)
+            entry = token_entry(place, words, mentions, self._tally)
         else:
             if "text" not in roles:
                 self._check_only_text_is_missing(record)
             names = {*map(roles.get, ("text", "id", *used)), *PROBABILITY_COLUMNS}
+            if self._tag_field is not None:
+                mentions = tag_fields.in_record(record, self._tag_field, text)
+                names.add(self._tag_field)
             columns = {str(name): value for name, value in record.items() if name not in names}
             entry = Entry(place, text, mentions, columns=columns, roles=roles)
+            entry.has_token_terms = self._tag_field is not None
             if opinion_cells.are_in(columns):
                 self._read_opinion_cells(entry, mentions, values.get("polarity"))
             elif "opinions" in columns:
@@ -195,6 +234,8 @@ class Fields:
             return [], ()
         field = values.get("aspect")
         if type(field) is not str and isinstance(field, Mapping):
+            if all(map(is_polarity, field.values())):  # As in {"soup": "positive"}.
+                return self._listed(list(field.items()), values)
             is_columnar = all(isinstance(column, list) for column in field.values())
             if not is_columnar and not isinstance(values.get("polarity"), list):
                 values = values | {"polarity": [values.get("polarity")]}
@@ -223,6 +264,11 @@ class Fields:
                 labels = [values["polarity"]] * len(items)
         else:
             mentions = list(map(self.spans.mention, items))
+            if all(isinstance(item, Mapping) and "polarity" in item for item in items):
+                return mentions, used  # As in our own lines, where a null is no gap to fill.
+            # Label Studio lists the choices made for a text's spans only if there are several.
+            if len(items) == 1 and mentions[0].is_drawn and is_polarity(values.get("polarity")):
+                labels = [values["polarity"]]
         if labels is not None and all(gives_no_verdict(mention.label) for mention in mentions):
             attach_labels(mentions, labels, self._options.ignore_labels)
             used += ["polarity"] * (len(labels) == len(items))
@@ -260,20 +306,10 @@ def _flattened(record: Any) -> Any:
 
 
 def _tokens(record: Mapping[Any, Any], has_text: bool) -> list[Any] | None:
-    tokens = record.get("token", None if has_text else record.get("tokens"))
-    return tokens if isinstance(tokens, list) else None
-
-
-def _tagged(record: Mapping[Any, Any], words: list[str]) -> list[Mention]:
-    for name, tags in record.items():
-        if plain(name) in _TAG_FIELDS and isinstance(tags, list):
-            if len(tags) != len(words) or not all(map(is_tag, tags)):
-                raise Fault(
-                    f"{quoted(name)} does not give each token a tag such as O, B-POS or I-POS",
-                    "write the tags as names, not as numbers.",
-                )
-            return list(tagged_spans(tags))
-    return []
+    tokens = record.get("token")
+    if isinstance(tokens, list):
+        return tokens
+    return None if has_text else as_list(record.get("tokens"))
 
 
 def transposed(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:

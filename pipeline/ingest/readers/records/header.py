@@ -66,6 +66,13 @@ def named_header(top: Sequence[Cells], columns: Columns) -> Header | None:
         is_usual = any(columns.may_be_text(name, USUAL) for name in names)
         if best and (header.score <= best.score or _is_data(cells)):
             continue
+        is_in_table = bool(above and filled(top[index - 1])) and any(
+            len(filled(row)) >= len(filled(cells)) > 1 for row in above
+        )
+        if is_in_table and (
+            best or ("text" not in columns.chosen and any(map(_is_sentence, names)))
+        ):
+            continue
         if "text" in columns.chosen or (is_usual and roles > 1) or _heads(top, index, is_usual):
             best = header
     return best

@@ -9,6 +9,8 @@ _WORK = ("annotations", "completions", "predictions")  # Early releases say comp
 
 
 def is_task(record: Mapping[Any, Any]) -> bool:
+    if "result" in record:
+        record = _around(record)
     return (
         "data" in record
         and isinstance(record["data"], dict)
@@ -18,6 +20,7 @@ def is_task(record: Mapping[Any, Any]) -> bool:
 
 def as_record(task: Mapping[Any, Any], aspect_column: str, tally: Tally) -> dict[str, Any]:
     """The task's data, with the spans of one annotation: the ground truth, or else the latest."""
+    task = _around(task)
     annotations = _objects(task.get("annotations") or task.get("completions"))
     submitted = [each for each in annotations if not each.get("was_cancelled")]
     submitted.sort(key=lambda each: (bool(each.get("ground_truth")), str(each.get("updated_at"))))
@@ -35,6 +38,12 @@ def as_record(task: Mapping[Any, Any], aspect_column: str, tally: Tally) -> dict
         for labels in (value.get("labels"), value.get("choices")):
             span["labels"] += labels if isinstance(labels, list) else []
     return {"id": task.get("id"), **task["data"], aspect_column: list(spans.values())}
+
+
+def _around(record: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """In a storage bucket each annotation is a file, with its task inside it."""
+    task = record.get("task")
+    return task | {"annotations": [record]} if isinstance(task, dict) else record
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:

@@ -9,12 +9,13 @@ from cmvfuse.pipeline.ingest.readers.labels import is_polarity
 from cmvfuse.pipeline.ingest.readers.options import COLUMN_NAMES
 from cmvfuse.pipeline.ingest.readers.records.cells import as_list, as_offset, as_text, whole_number
 from cmvfuse.pipeline.ingest.readers.records.columns import Columns, plain
+from cmvfuse.pipeline.ingest.readers.records.tokens import tagged_spans, with_tags
 
 _KEYS = {
     "aspect": (*COLUMN_NAMES["aspect"], "mention", *COLUMN_NAMES["text"]),
-    "polarity": (*COLUMN_NAMES["polarity"], "labels"),
-    "start": (*COLUMN_NAMES["start"], "begin", "startoffset", "startchar", "charstart"),
-    "end": (*COLUMN_NAMES["end"], "endoffset", "endchar", "charend"),
+    "polarity": COLUMN_NAMES["polarity"],
+    "start": (*COLUMN_NAMES["start"], "begin"),
+    "end": COLUMN_NAMES["end"],
     "ordinal": COLUMN_NAMES["ordinal"],
     "location": ("location",),
     "opinion": ("opinionterm", "opinion"),
@@ -43,7 +44,7 @@ def mention_of(values: Mapping[str, Any]) -> Mention:
 def mention_of_terms(parts: Sequence[Any]) -> Mention:
     """(term, label), (term, category or opinion, label) or (term, category, label, opinion)."""
     label = parts[min(2, len(parts) - 1)] if len(parts) > 1 else None
-    mention = mention_of({"aspect": parts[0], "polarity": label})
+    mention = mention_of({"aspect": parts[0], "polarity": label}) if parts[0] else unnamed(label)
     mention.may_repeat = len(parts) > 2
     if len(parts) > 3:
         mention.opinions = _worded(mention_of({"aspect": parts[3]}))
@@ -53,6 +54,15 @@ def mention_of_terms(parts: Sequence[Any]) -> Mention:
 def _worded(opinion: Mention) -> list[Mention]:
     is_null = opinion.term == "NULL" or (opinion.term is None and (opinion.end or 0) <= 0)
     return [] if is_null else [opinion]
+
+
+def _tagged_words(cell: Any) -> dict[str, Any]:
+    """The one span that a text such as `good\\O tea\\B` marks. Its offsets count words."""
+    words, tags = with_tags(as_text(cell, "list of tags"))
+    span = next(tagged_spans(tags), None)
+    if span is None:
+        return {}
+    return {"aspect": words[span.start : span.end], "start": span.start, "end": span.end}
 
 
 class Spans:
@@ -86,7 +96,7 @@ class Spans:
     def are_in(self, name: Any, value: Any) -> bool:
         """Whether a field that is not named as the aspects holds marked spans all the same."""
         items = as_list(value)
-        if not items or plain(name) in _SUGGESTIONS:
+        if not items or not _SUGGESTIONS.isdisjoint(map(plain, str(name).split("."))):
             return False
         is_usual, item = plain(name) in _USUAL_FIELDS, items[0]
         if isinstance(item, list | tuple):
@@ -98,6 +108,8 @@ class Spans:
         values = self._values(item)
         if "start" in values and "end" in values:
             return is_usual or "polarity" in values
+        if "target_tags" in item:
+            return True
         term_key = self._keys(tuple(item)).get("aspect", "text")
         return "polarity" in values and plain(term_key) not in COLUMN_NAMES["text"]
 
@@ -118,6 +130,9 @@ class Spans:
 
     def _named(self, span: Mapping[Any, Any]) -> Mention:
         values = self._values(span)
+        if "target_tags" in span:  # GTS.
+            values |= _tagged_words(span["target_tags"])
+            values["opinion"] = _tagged_words(span.get("opinion_tags"))
         labels = values.get("polarity")
         if isinstance(labels, list):  # Label Studio lets a span have several, as in Food, Positive.
             verdicts = list(filter(is_polarity, labels)) or labels

@@ -24,7 +24,7 @@ _NAMES = [
     )
 ]
 """From the surest name to the weakest. A name's rank is its place here."""
-STANDARD, USUAL, PREFIXED, WEAK = 1, 3, 4, 5
+STANDARD, _OF_REVIEW, USUAL, PREFIXED, WEAK = 1, 2, 3, 4, 5
 
 _BESIDE_THE_TEXT = re.compile(r"\b(title|subject|summary|headline|repl(y|ies)|developer|owner)\b")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
@@ -100,6 +100,13 @@ def choose_text(samples: Samples) -> Any:
     rivals = [name for name in fitting if ranks[name] == surest]
     if not samples[rivals[0]] and surest > STANDARD:
         rivals += [name for name in fitting if samples[name] and name not in rivals]
+    if surest == STANDARD:  # Beside a longer `Review Text`, `Review` may be a title.
+        words = _wordiness(samples[rivals[0]])
+        rivals += [
+            name
+            for name in fitting
+            if ranks[name] == _OF_REVIEW and _wordiness(samples[name]) > words
+        ]
     if surest > USUAL:  # Such as `positive_review`, beside a shorter `negative_review`.
         rivals = [
             name
@@ -120,7 +127,7 @@ def _may_be_text(values: Sequence[Any], rank: int, longest: float) -> bool:
         return False
     words = _wordiness(values)
     if rank <= USUAL:
-        return rank <= STANDARD or words > 1 or longest <= 3
+        return rank <= STANDARD or words > 3 or longest <= 3 * max(words, 1)
     return words >= longest
 
 

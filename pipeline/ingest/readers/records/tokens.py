@@ -15,6 +15,12 @@ def is_tag(value: Any) -> bool:
     return isinstance(value, str) and bool(_TAG.fullmatch(value))
 
 
+def with_tags(cell: str) -> tuple[list[str], list[str]]:
+    """The words and tags of `good\\O tea\\B`. In `O B`, the words are empty."""
+    parts = [pair.rpartition("\\") for pair in cell.split()]
+    return [word for word, _, _ in parts], [tag for _, _, tag in parts]
+
+
 def tagged_spans(tags: Sequence[str]) -> Iterator[Mention]:
     """The aspects that tags mark, with offsets that count words."""
     mention, previous = None, ""
@@ -31,6 +37,17 @@ def tagged_spans(tags: Sequence[str]) -> Iterator[Mention]:
                 yield mention
             mention = None if part == "O" else Mention(None, index, index + 1, label=label)
         previous = part
+
+
+def in_text(mentions: list[Mention], words: Sequence[str], text: str) -> list[Mention]:
+    """From places among words to a text that is split and punctuated otherwise, by its letters."""
+    letters = [offset for offset, character in enumerate(text) if character.isalnum()] or [0]
+    before = [0, *accumulate(sum(map(str.isalnum, word)) for word in words)]
+    for mention in mentions:
+        first = mention.start or 0
+        mention.term = " ".join(words[first : mention.end])
+        mention.start, mention.end = letters[min(before[first], len(letters) - 1)], None
+    return mentions
 
 
 def token_entry(place: str, words: list[str], mentions: list[Mention], tally: Tally) -> Entry:
