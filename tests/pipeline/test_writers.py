@@ -164,6 +164,13 @@ def test_opinions_stand_beside_their_aspect_or_on_a_row_of_their_own(capfd):
     ]
 
 
+def test_our_columns_read_back_under_a_restyled_header(tmp_path):
+    write_lines([line_of(JUDGED)], path := tmp_path / "a.csv")
+    header, rows = path.read_text().split("\n", 1)
+    path.write_text(f"{header.replace('_', ' ').title()}\n{rows}")
+    assert list(read_texts(path)) == [JUDGED]
+
+
 def test_parquet_lists_opinions_with_the_same_types_whatever_is_found(tmp_path):
     write_lines(with_opinions(), tmp_path / "some.parquet")
     write_lines(with_opinions()[:1], tmp_path / "none.parquet")

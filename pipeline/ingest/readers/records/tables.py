@@ -5,12 +5,13 @@ from itertools import chain, islice, zip_longest
 from typing import Any
 
 from cmvfuse.pipeline.ingest.readers.entries import Entries, Fault, FileFault, Tally, quoted
+from cmvfuse.pipeline.ingest.readers.records import opinion_cells
 from cmvfuse.pipeline.ingest.readers.records.cells import (
     PROBABILITY_COLUMNS,
     is_empty,
     unguard_formula,
 )
-from cmvfuse.pipeline.ingest.readers.records.columns import Columns
+from cmvfuse.pipeline.ingest.readers.records.columns import Columns, plain
 from cmvfuse.pipeline.ingest.readers.records.fields import Fields, Record
 from cmvfuse.pipeline.ingest.readers.records.header import Cells, Header, further_header_rows
 from cmvfuse.pipeline.ingest.readers.records.joining import joined
@@ -18,15 +19,17 @@ from cmvfuse.pipeline.ingest.readers.records.text_column import USUAL, TextInDou
 
 Row = tuple[str, Cells] | Fault
 
+_OURS = {plain(name): name for name in (*PROBABILITY_COLUMNS, *opinion_cells.COLUMNS.values())}
+
 
 def is_our_output(header: Header) -> bool:
-    return PROBABILITY_COLUMNS[0] in header.cells
+    return plain(PROBABILITY_COLUMNS[0]) in map(plain, header.cells)
 
 
 def table_entries(header: Header, rows: Iterator[Row], fields: Fields, tally: Tally) -> Entries:
     """The entries of the rows that follow the header."""
     tally["title rows above the header skipped"] += header.titles
-    names = _names(header.cells, fields.columns)
+    names = _names(header, fields.columns)
     body = _without_further_headers(header, rows, tally) if header.first_row else rows
     try:
         records = fields.settled(_records(header, names, body, fields.columns, tally))
@@ -83,10 +86,12 @@ def _records(
             yield place, record
 
 
-def _names(header: Cells, columns: Columns) -> list[str]:
+def _names(header: Header, columns: Columns) -> list[str]:
     names: dict[str, None] = {}
-    for number, cell in enumerate(header, 1):
+    ours = _OURS if is_our_output(header) else {}  # In whatever spelling they were saved.
+    for number, cell in enumerate(header.cells, 1):
         name = f"column_{number}" if is_empty(cell) else str(cell).strip()
+        name = ours.get(plain(name), name)
         if name in names and (columns.role_of(name) or columns.may_be_text(name, USUAL)):
             raise FileFault(f"two columns are named {quoted(name)}", "rename one of them.")
         while name in names:
