@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from cmvfuse.project.editing import editing_yaml, write_params
 from cmvfuse.settings import Settings, load_settings
 from tests.conftest import ROOT
 from tests.pipeline.runner.toy import files_in
+from tests.team.people import Person, stages_run
 
 
 @pytest.fixture
@@ -166,6 +168,23 @@ def test_an_upgrade_adds_what_is_new_and_takes_the_data_out_of_git(project):
     subprocess.run(["git", "add", "."], check=True)
     assert b"data/datasets/" not in subprocess.check_output(["git", "ls-files"])
     assert Path("data/datasets/sample/train.jsonl").is_file()
+
+
+@pytest.mark.parametrize("command", ["exp run -S dataset=mine", "repro --pull"])
+def test_dvc_keeps_data_that_it_has_not_recorded_yet(project, command):
+    with editing_yaml(Path("dvc.yaml")) as pipeline:
+        pipeline["stages"]["ingest"]["cmd"] = "touch data/sentences reports/ingest.json"
+    layout.REPORTS.mkdir()
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    user = Person(project, os.environ | {"PATH": path})
+    user.type("git config user.name Ada; git config user.email ada@example.com")
+    user.type("git add .; git commit -m Start")
+    (layout.DATASETS / "mine").mkdir()
+    for name in ("mine", "sample"):
+        (layout.DATASETS / name / "train.jsonl").write_text(name)
+    before = files_in(layout.DATASETS)
+    assert stages_run(user.type(f"dvc {command} ingest")) == {"ingest"}
+    assert files_in(layout.DATASETS) == before
 
 
 @pytest.mark.parametrize(
