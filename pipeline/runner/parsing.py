@@ -22,9 +22,9 @@ from cmvfuse.pipeline.runner.task import (
     columns_of,
     describe,
     encode,
-    explaining_load,
     has_failed,
     has_raised,
+    loading_parser,
     name_sentences,
     reason_of,
 )
@@ -77,7 +77,7 @@ class ChunkParser:
 
     def __call__(self, chunk: Chunk) -> dict[Key, Outcome]:
         if self._parser is None:
-            with explaining_load(self._task.stage):
+            with loading_parser(self._task.stage):
                 self._parser = self._task.load(self._device)
         return dict(zip(chunk, self._isolate(self._parser, list(chunk.values())), strict=True))
 

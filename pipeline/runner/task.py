@@ -18,6 +18,7 @@ from cmvfuse.formats.records import Row
 from cmvfuse.project.revisions import stage_revision
 from cmvfuse.settings import Settings
 from cmvfuse.system.files import digest_values
+from cmvfuse.system.process import undoing_import_effects
 from cmvfuse.views import VIEW_OF_STAGE
 
 Device = str | None
@@ -64,7 +65,7 @@ class SentenceTask:
 
     def cache_identity(self, device: Device = None) -> str:
         """Stands for all that decides a sentence's parse here, but for the sentence."""
-        with explaining_load(self.stage):
+        with loading_parser(self.stage):
             conditions = self.conditions and self.conditions(device)
         return f"{self.identity}-{digest_values(stage_revision(self.stage), conditions)}"
 
@@ -97,9 +98,11 @@ def library_versions(*names: str) -> dict[str, str]:
 
 
 @contextmanager
-def explaining_load(stage: str) -> Iterator[None]:
+def loading_parser(stage: str) -> Iterator[None]:
+    """Explain a failure. A parser's libraries are first imported here, so undo their effects."""
     try:
-        yield
+        with undoing_import_effects():
+            yield
     except CmvfuseError:
         raise
     except Exception as error:
