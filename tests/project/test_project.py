@@ -28,6 +28,12 @@ def project(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.fixture
+def user(project):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return Person(project, os.environ | {"PATH": path})
+
+
 def comments(text):
     return [line.partition("#")[2] for line in text.splitlines() if "#" in line]
 
@@ -171,12 +177,10 @@ def test_an_upgrade_adds_what_is_new_and_takes_the_data_out_of_git(project):
 
 
 @pytest.mark.parametrize("command", ["exp run -S dataset=mine", "repro --pull"])
-def test_dvc_keeps_data_that_it_has_not_recorded_yet(project, command):
+def test_dvc_keeps_data_that_it_has_not_recorded_yet(user, command):
     with editing_yaml(Path("dvc.yaml")) as pipeline:
         pipeline["stages"]["ingest"]["cmd"] = "touch data/sentences reports/ingest.json"
     layout.REPORTS.mkdir()
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    user = Person(project, os.environ | {"PATH": path})
     user.type("git config user.name Ada; git config user.email ada@example.com")
     user.type("git add .; git commit -m Start")
     (layout.DATASETS / "mine").mkdir()
@@ -201,6 +205,12 @@ def test_no_setting_may_name_what_a_stage_replaces(project, changes):
     write_params(layout.PARAMS, changes)
     with pytest.raises(SettingsError, match="but a stage replaces"):
         stage("link_models")
+
+
+def test_settings_that_name_no_folder_draw_no_warning(user):
+    output = user.type("dvc repro link_models")
+    assert stages_run(output) == {"link_models"}
+    assert "WARNING" not in output
 
 
 def test_links_are_renewed_in_a_copy_that_followed_them(project):

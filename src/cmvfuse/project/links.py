@@ -30,4 +30,4 @@ def run(settings: Settings) -> None:
         if folder and folder.exists():
             link.symlink_to(folder if folder.is_absolute() else os.path.relpath(folder, LINKS))
         else:
-            link.touch()
+            link.write_text("The setting names no folder.\n")  # DVC warns of an empty file.
