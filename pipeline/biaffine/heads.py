@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from itertools import islice
 
+import numpy as np
 import torch
-from supar.structs import ConstituencyCRF, DependencyCRF
+from supar.structs import DependencyCRF
 from torch import Tensor
 
 from cmvfuse.formats.records import Row
@@ -74,12 +75,31 @@ class SpanScorer(PairScorer):
 
 
 def best_spans(scores: Tensor, lengths: Tensor) -> Tensor:
-    """CKY's best binary trees, as (3, spans): sentence, start, end, in pre-order."""
-    with torch.enable_grad():  # SuPar reads the best tree off a gradient.
-        (chosen,) = torch.autograd.grad(ConstituencyCRF(scores, lengths).max.sum(), scores)
-    pairs = chosen.flip(-1).nonzero().T
-    pairs[2] = scores.shape[-1] - 1 - pairs[2]
-    return pairs
+    """CKY's best binary trees, as (3, spans): sentence, start, end, in pre-order.
+
+    SuPar's decoder gives the same trees, but takes several times as long over its gradient.
+    """
+    charts, size = scores.detach().numpy(), scores.shape[1]
+    # The best subtree's score by width and either end, so that a span's splits are two slices.
+    by_start, by_end = np.zeros((2, size, size, len(charts)), charts.dtype)
+    left_widths = np.ones(by_start.shape, np.int16)
+    for width in range(1, size):
+        best = charts.diagonal(width, 1, 2).T
+        if width > 1:
+            splits = by_start[1:width, :-width] + by_end[width - 1 : 0 : -1, width:]
+            left_widths[width, :-width] += splits.argmax(0)
+            best = best + splits.max(0)
+        by_start[width, :-width] = by_end[width, width:] = best
+    spans = []
+    for row, length in enumerate(lengths.tolist()):
+        waiting = [(0, length)]
+        while waiting:
+            start, end = waiting.pop()
+            spans.append((row, start, end))
+            if end - start > 1:
+                cut = start + left_widths.item(end - start, start, row)
+                waiting += (cut, end), (start, cut)
+    return torch.from_numpy(np.array(spans).T)
 
 
 def tree_rows(pairs: Tensor, labels: list[str], lengths: list[int]) -> list[Row]:
