@@ -21,7 +21,7 @@ stages:
     deps:
       - data/sentences
       - ${parse_dependency.path}
-      - src/cmvfuse/bundled/dependency
+      - src/cmvfuse/bundled/biaffine
       - pipeline/syntax
       - pipeline/biaffine
       - pipeline/imported
@@ -44,7 +44,7 @@ stages:
     deps:
       - data/sentences
       - ${parse_constituency.path}
-      - src/cmvfuse/bundled/constituency
+      - src/cmvfuse/bundled/biaffine
       - pipeline/syntax
       - pipeline/biaffine
       - pipeline/imported
@@ -68,7 +68,7 @@ stages:
       - data/sentences
       - ${parse_amr.path}
       - src/cmvfuse/bundled/amr
-      - src/cmvfuse/bundled/amr_direct
+      - src/cmvfuse/bundled/biaffine
       - pipeline/amr/backends
       - pipeline/amr/columns.py
       - pipeline/amr/stage.py

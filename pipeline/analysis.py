@@ -6,6 +6,7 @@ from pathlib import Path
 from cmvfuse.errors import ModelError
 from cmvfuse.formats.records import Row, Text
 from cmvfuse.formats.shards import Provenance
+from cmvfuse.pipeline.biaffine.loading import SharedParsers
 from cmvfuse.pipeline.imported.formats import holds_parses
 from cmvfuse.pipeline.runner.cache.lookup import open_cache
 from cmvfuse.pipeline.runner.parsing import LoadedTask
@@ -19,6 +20,14 @@ from cmvfuse.views import VIEW_OF_STAGE
 _VIEW_COLUMNS = [column for name in VIEW_OF_STAGE for column in find_stage(name).columns.names]
 _FIRST_CHUNK, _LARGEST_CHUNK = 1_000, 100_000
 """In characters. A small first chunk gives an early result; large ones fill the batches."""
+_SHARED_SENTENCES = 8 * CHUNK_SENTENCES
+"""The most whose encoder states are kept from stage to stage. One text may hold any number."""
+_SUCCESSORS = {
+    "a35f7c07d9e42244": "1e5ae3fdd30fa795",  # parse_dependency
+    "2c4fdcc6d102772b": "1bba74147d841391",  # parse_constituency
+    "6a504aa223331a36": "522e8a3ff4281ef8",  # parse_amr, direct
+}
+"""The identities of 0.1.0's bundled parsers, and of the heads that serve their models as well."""
 
 
 class Analyzer:
@@ -33,18 +42,26 @@ class Analyzer:
             if getattr(settings.views, view.name)
         ]
         store = open_cache() if cache else None
-        self._stages = [LoadedTask(task, store, device) for task in tasks]
+        self._parsers = SharedParsers()
+        self._stages = [LoadedTask(self._parsers.share(task), store, device) for task in tasks]
         self.provenance: Provenance = {task.stage: {"identity": task.identity} for task in tasks}
 
     def add_views(self, sentences: Iterable[Row]) -> list[Row]:
         """The sentences with every stage's columns, which are null where a view is off."""
         rows = [dict.fromkeys(_VIEW_COLUMNS) | row for row in sentences]
-        for stage in self._stages:
-            for row, columns in zip(rows, stage.apply(rows), strict=True):
-                row |= columns
+        for start in range(0, len(rows), _SHARED_SENTENCES):
+            self._add_views(rows[start : start + _SHARED_SENTENCES])
         if len(rows) > CHUNK_SENTENCES:  # A call for a few sentences must stay quick.
             release_freed_memory()
         return rows
+
+    def _add_views(self, rows: list[Row]) -> None:
+        try:
+            for stage in self._stages:
+                for row, columns in zip(rows, stage.apply(rows), strict=True):
+                    row |= columns
+        finally:
+            self._parsers.forget()
 
     def report_failures(self) -> None:
         for stage in self._stages:
@@ -65,6 +82,14 @@ def for_new_text(settings: Settings) -> Settings:
         if path is not None and holds_parses(path):
             changes[stage] = getattr(defaults, stage)
     return settings.model_copy(update=changes)
+
+
+def with_successors(trained_on: Provenance) -> Provenance:
+    """A model's provenance, with today's bundled parser in the place of those that it replaced."""
+    return {
+        stage: made | {"identity": _SUCCESSORS.get(made["identity"], made["identity"])}
+        for stage, made in trained_on.items()
+    }
 
 
 def in_chunks(texts: Iterable[Text], *, early: bool) -> Iterator[list[Text]]:

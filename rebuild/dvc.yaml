@@ -10,16 +10,12 @@ stages:
     outs: [out/syntax_corpus.json.gz]
 
   syntax:
-    foreach: [dependency, constituency, amr_direct]
-    do:
-      cmd:
-        - ${run}.syntax train ${item} --corpus out/syntax_corpus.json.gz --out out/${item}
-        - ${run}.syntax score ${item} --mirror "$CMVFUSE_DATA_MIRROR" --model out/${item} --out scores/${item}.json
-      deps: [out/syntax_corpus.json.gz, ../pipeline/rebuild/syntax, ../pipeline/syntax]
-      outs:
-        - out/${item}
-      metrics:
-        - scores/${item}.json
+    cmd:
+      - ${run}.syntax train --corpus out/syntax_corpus.json.gz --out out/biaffine
+      - ${run}.syntax score --mirror "$CMVFUSE_DATA_MIRROR" --model out/biaffine --out scores/biaffine.json
+    deps: [out/syntax_corpus.json.gz, ../pipeline/rebuild/syntax, ../pipeline/biaffine]
+    outs: [out/biaffine]
+    metrics: [scores/biaffine.json]
 
   aligner:
     cmd:
@@ -50,8 +46,6 @@ stages:
     deps:
       - ../benchmarks/grid/tables.yaml
       - ../src/cmvfuse/project/recipes.yaml
-      - ../src/cmvfuse/bundled/dependency
-      - ../src/cmvfuse/bundled/constituency
-      - ../src/cmvfuse/bundled/amr_direct
+      - ../src/cmvfuse/bundled/biaffine
       - ../model
     outs: [out/sentiment, scores/sentiment]

@@ -21,6 +21,7 @@ from cmvfuse.cli import main
 from cmvfuse.errors import InputError, ModelError
 from cmvfuse.formats.checksums import write_checksums
 from cmvfuse.pipeline import analysis
+from cmvfuse.pipeline.biaffine.loading import BUNDLED_PARSER
 from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, read_texts
 from cmvfuse.system.files import read_json, write_json
 
@@ -218,8 +219,31 @@ def test_other_parsers_than_the_models_own_are_warned_of(tiny_trained, tmp_path,
     assert "trained on another parse_dependency" in capsys.readouterr().err
 
 
+def test_a_model_of_the_first_releases_parsers_is_warned_only_of_a_third(
+    tiny_trained, tmp_path, capsys
+):
+    path = shutil.copytree(tiny_trained, tmp_path / "copy") / "model.json"
+    description = read_json(path)
+    description["settings"]["parse_amr"]["backend"] = "direct"
+    description["provenance"]["parse_dependency"]["identity"] = "a35f7c07d9e42244"
+    description["provenance"]["parse_constituency"]["identity"] = "2c4fdcc6d102772b"
+    description["provenance"]["parse_amr"]["identity"] = "6a504aa223331a36"
+
+    def messages():
+        write_json(path, description)
+        write_checksums(path.parent)
+        assert api.Predictor(path.parent).predict(TENT, ["zip"])[0].aspects[0].polarity
+        return capsys.readouterr().err
+
+    assert "Warning" not in messages()
+    own = shutil.copytree(BUNDLED_PARSER, tmp_path / "own")
+    (own / "training.json").unlink()  # Which gives it another identity.
+    description["settings"]["parse_dependency"]["path"] = str(own)
+    assert re.findall(r"trained on another (\w+)", messages()) == ["parse_dependency"]
+
+
 def test_the_ready_model_names_the_parsers_that_ship_with_it(ready):
-    trained_on = ready.model.provenance
+    trained_on = analysis.with_successors(ready.model.provenance)
     assert {stage: trained_on[stage]["identity"] for stage in ready.analyzer.provenance} == {
         stage: made["identity"] for stage, made in ready.analyzer.provenance.items()
     }

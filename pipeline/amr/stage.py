@@ -1,5 +1,6 @@
 """The `parse_amr` stage: the AMR parser that the settings name."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from cmvfuse.nn.hub import content_id
 from cmvfuse.pipeline.amr.backends.folders import Kind, amrlib_kind, base_model
 from cmvfuse.pipeline.amr.columns import AMR_COLUMNS
 from cmvfuse.pipeline.biaffine.conditions import parser_conditions
+from cmvfuse.pipeline.biaffine.loading import BUNDLED_PARSER, HeadLoader
 from cmvfuse.pipeline.imported.formats import holds_parses
 from cmvfuse.pipeline.imported.task import imported_task
 from cmvfuse.pipeline.runner.task import (
@@ -24,7 +26,7 @@ from cmvfuse.settings.pipeline import AmrSettings
 from cmvfuse.system.files import digest_path, digest_values
 
 AMRBART = "xfbai/AMRBART-large-finetuned-AMR3.0-AMRParsing-v2"
-_BUNDLED = {"amrlib": layout.BUNDLED / "amr", "direct": layout.BUNDLED / "amr_direct"}
+_BUNDLED = {"amrlib": layout.BUNDLED / "amr", "direct": BUNDLED_PARSER}
 
 
 def make_task(section: AmrSettings) -> SentenceTask:
@@ -40,9 +42,10 @@ def make_task(section: AmrSettings) -> SentenceTask:
     weights = digest_values(
         1, section.backend, digest_path(source) if isinstance(source, Path) else source
     )
+    load: Callable[[Device], Parser]
     if section.backend == "direct":
-        identity = weights
-        load, conditions = partial(_load_direct, source), partial(parser_conditions, Path(source))
+        identity, folder = weights, Path(source).resolve()
+        load, conditions = HeadLoader(folder, "amr_direct"), partial(parser_conditions, folder)
     else:
         kind: Kind = "amrbart" if section.backend == "amrbart" else amrlib_kind(Path(source))
         identity = digest_values(weights, section.beams)
@@ -68,12 +71,6 @@ def _source(section: AmrSettings) -> Path | str:
             "set it to bundled, and name a folder in parse_amr.path, which DVC watches.",
         )
     return section.model
-
-
-def _load_direct(folder: Path | str, device: Device) -> Parser:
-    from cmvfuse.pipeline.biaffine.folder import load_parser
-
-    return load_parser(Path(folder), "amr_direct", device)
 
 
 def _load_seq2seq(kind: Kind, source: str, weights: str, beams: int, device: Device) -> Parser:

@@ -1,1 +1,1 @@
-"""The encoder and heads that the bundled dependency, constituency and AMR parsers share."""
+"""The bundled parser: one encoder, with heads for dependencies, constituents and AMR edges."""

@@ -1,5 +1,6 @@
-"""A parser's folder: `parser.json`, and its adapter and scorer in 8 bits."""
+"""A parser's folder: `parser.json`, and its adapter and heads in 8 bits."""
 
+import re
 from pathlib import Path
 
 import torch
@@ -19,7 +20,10 @@ from cmvfuse.pipeline.biaffine.parser import WordParser
 from cmvfuse.pipeline.runner.task import Device
 from cmvfuse.system.files import read_json, replacing, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""A folder of format 1 holds one head, which it calls `scorer`."""
+
+NAME_A_PARSER = "name a folder that `python -m cmvfuse.pipeline.rebuild.syntax train` wrote."
 
 _WEIGHTS = "weights.safetensors"
 _SCALE = ".scale"
@@ -39,31 +43,33 @@ def save_parser(parser: WordParser, folder: Path) -> None:
         partial.write_bytes(save(stored))
     description = {
         "format_version": FORMAT_VERSION,
-        "scorer": type(parser.scorer).__name__,
         "encoder": with_revision(parser.encoder.name),
-        "labels": parser.scorer.labels,
+        "labels": {head: scorer.labels for head, scorer in parser.scorers.items()},
     }
     write_json(folder / DESCRIPTION, description)
     write_checksums(folder, DESCRIPTION, _WEIGHTS)
 
 
 @torch.random.fork_rng(devices=[])  # New layers draw weights, from the caller's generator.
-def load_parser(folder: Path, head: str, device: Device = None) -> WordParser:
+def load_parser(folder: Path, device: Device = None) -> WordParser:
     """Load a parser with its adapter merged into the encoder."""
-    fix = "name a folder that `python -m cmvfuse.pipeline.rebuild.syntax train` wrote."
     verify_checksums(folder)
     try:
         description = read_json(folder / DESCRIPTION)
         check_format_version(description["format_version"], FORMAT_VERSION, folder)
-        kind, name, labels = description["scorer"], description["encoder"], description["labels"]
+        name, labels = description["encoder"], description["labels"]
         stored = load_file(folder / _WEIGHTS)
+        if description["format_version"] == 1:
+            head = {kind.__name__: head for head, kind in HEADS.items()}[description["scorer"]]
+            labels = {head: labels}
+            stored = {re.sub("^scorer", head, key): value for key, value in stored.items()}
+        kinds = {head: HEADS[head] for head in labels}
     except (OSError, ValueError, KeyError, SafetensorError) as error:
-        raise ModelError(f"{folder} holds no parser that can be read: {error}", fix) from error
-    scorer = HEADS[head]
-    if kind != scorer.__name__:
-        raise ModelError(f"{folder} holds another stage's parser ({kind})", fix)
+        problem = f"{folder} holds no parser that can be read: {error}"
+        raise ModelError(problem, NAME_A_PARSER) from error
     encoder = ParserEncoder(name)
-    parser = WordParser(encoder, scorer(encoder.width, labels))
+    scorers = {head: kind(encoder.width, labels[head]) for head, kind in kinds.items()}
+    parser = WordParser(encoder, scorers)
     tensors = {
         key: value * stored[key + _SCALE].float() if value.dim() > 1 else value
         for key, value in stored.items()
@@ -72,6 +78,7 @@ def load_parser(folder: Path, head: str, device: Device = None) -> WordParser:
     load_trained(parser, tensors, folder, adapted=encoder.transformer)
     if can_pack(best_device(device)):  # A GPU gains nothing, at this size.
         parser.bfloat16()
-        parser.scorer.pair.float()  # Decoders add these scores up, and bf16 would leave ties.
-        prepack(encoder.transformer)
+        for scorer in scorers.values():
+            scorer.pair.float()  # Decoders add these scores up, and bf16 would leave ties.
+        prepack(parser)
     return parser.requires_grad_(False).eval().to(best_device(device))

@@ -1,18 +1,22 @@
-"""An encoder and a scorer, as a stage's parser."""
+"""An encoder with a scorer for each head."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor, nn
 
 from cmvfuse.formats.records import Row
-from cmvfuse.pipeline.biaffine.encoder import ParserEncoder, encode_packed
+from cmvfuse.pipeline.biaffine.encoder import ParserEncoder, by_sentence
 from cmvfuse.pipeline.biaffine.pieces import word_splitter
 from cmvfuse.pipeline.biaffine.scorer import PairScorer
 
 MAX_WORDS = 300
 """A longer sentence counts as failed: the decoders' time grows with the cube of its length."""
+
+Words = tuple[str, ...]
+Encoded = dict[Words, Tensor]
+"""The encoder's states for each sentence: (words + 2, width)."""
 
 _CPU_PIECES, _GPU_PIECES = 768, 32_768
 _CHART_CELLS = 25_000
@@ -38,30 +42,41 @@ def _parsable(rows: list[Row]) -> list[int]:
 
 
 class WordParser(nn.Module):
-    def __init__(self, encoder: ParserEncoder, scorer: PairScorer) -> None:
+    def __init__(self, encoder: ParserEncoder, scorers: dict[str, PairScorer]) -> None:
         super().__init__()
-        self.encoder, self.scorer = encoder, scorer
+        self.encoder, self.scorers = encoder, scorers
+        for head, scorer in scorers.items():
+            self.add_module(head, scorer)
 
     @torch.no_grad()
-    def forward(self, rows: list[Row]) -> list[Row | None]:
-        states = dict(self._encode({number: rows[number]["words"] for number in _parsable(rows)}))
+    def forward(
+        self, head: str, rows: list[Row], encoded: Encoded | None = None
+    ) -> list[Row | None]:
+        """Parse with one head. Calls that share `encoded` encode each sentence once."""
+        scorer, sentences = self.scorers[head], [tuple(row["words"]) for row in rows]
+        states = dict(encoded or {})  # A copy, since another thread may clear it.
+        new = [sentences[number] for number in _parsable(rows) if sentences[number] not in states]
+        states.update(fresh := dict(self._encode(new)))
+        if encoded is not None:
+            encoded.update(fresh)
 
         def decode(batch: list[int]) -> list[Row]:
-            padded = nn.utils.rnn.pad_sequence([states[number] for number in batch], True)
-            lengths = [len(rows[number]["words"]) for number in batch]
-            return self.scorer.decode(self.scorer.positions(padded), lengths)
+            lengths = [len(sentences[number]) for number in batch]
+            joined = torch.cat([states[sentences[number]] for number in batch])
+            padded = by_sentence(joined, torch.tensor(lengths))
+            return scorer.decode(scorer.positions(padded), lengths)
 
         return parse_by_length(rows, decode)
 
-    def _encode(self, sentences: dict[int, Sequence[str]]) -> Iterator[tuple[int, Tensor]]:
+    def _encode(self, sentences: list[Words]) -> Iterator[tuple[Words, Tensor]]:
         splitter = word_splitter(self.encoder.name)
-        pieces = {number: splitter.split(words) for number, words in sentences.items()}
-        order = sorted(pieces, key=lambda number: len(pieces[number]))
+        pieces = {words: splitter.split(words) for words in sentences}
+        order = sorted(pieces, key=lambda words: len(pieces[words]))
         budget = _GPU_PIECES if self.encoder.shapes.is_cuda else _CPU_PIECES
-        ends = itertools.accumulate(len(pieces[number]) for number in order)
+        ends = itertools.accumulate(len(pieces[words]) for words in order)
         for _, group in itertools.groupby(
             zip(order, ends, strict=True), lambda at: at[1] // budget
         ):
-            block = [number for number, _ in group]
-            states = encode_packed(self.encoder, [pieces[number] for number in block])
-            yield from zip(block, states, strict=True)
+            block = [words for words, _ in group]
+            states = self.encoder([pieces[words] for words in block])
+            yield from zip(block, states.split([len(words) + 2 for words in block]), strict=True)

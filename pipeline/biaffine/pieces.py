@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,17 +15,7 @@ SHAPES = 7
 
 _MAX_PIECES = 512
 _MAX_WORD_PIECES = 8
-_LENGTH_STEP = 4
 _PLAIN_QUOTES = str.maketrans("‘’´“”", "'''\"\"")
-
-
-class PieceBatch(NamedTuple):
-    """Three tensors of shape (batch, pieces)."""
-
-    ids: Tensor
-    shapes: Tensor
-    words: Tensor
-    """The piece's word, from 1. [CLS] is word 0, [SEP] follows the last, and padding is -1."""
 
 
 class WordSplitter:
@@ -47,7 +36,7 @@ class WordSplitter:
         return ids, [1 + case] + [4 + case] * (len(ids) - 1)
 
     def split(self, words: Sequence[str]) -> np.ndarray:
-        """One sentence's rows of a `PieceBatch`: (pieces, 3)."""
+        """Each piece's id, shape and word: (pieces, 3). [CLS] is word 0, and [SEP] the last."""
         split = [self._word(word) for word in words]
         if sum(len(ids) for ids, _ in split) > _MAX_PIECES - 2:
             share = (_MAX_PIECES - 2) // len(words)
@@ -66,19 +55,7 @@ def word_splitter(encoder: str) -> WordSplitter:
     return WordSplitter(encoder)
 
 
-def padded_length(pieces: np.ndarray) -> int:
-    return -(-len(pieces) // _LENGTH_STEP) * _LENGTH_STEP
-
-
 def send(array: np.ndarray, device: torch.device) -> Tensor:
     """Copy to the device without waiting for the work that is queued on it."""
     tensor = torch.from_numpy(array)
     return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
-
-
-def stack_pieces(sentences: Sequence[np.ndarray], device: torch.device) -> PieceBatch:
-    stacked = np.zeros((3, len(sentences), max(map(padded_length, sentences))), dtype=np.int64)
-    stacked[2] = -1
-    for row, pieces in enumerate(sentences):
-        stacked[:, row, : len(pieces)] = pieces.T
-    return PieceBatch(*send(stacked, device))

@@ -55,7 +55,7 @@ class PairScorer(nn.Module):
         hidden = self.pair_left(positions)
         scores = self.pair(hidden.float(), self.pair_right(positions).float())
         scores = scores + self.distance(hidden).gather(-1, buckets.expand_as(scores))
-        inside = torch.maximum(left, right) <= lengths[:, None, None]
+        inside = torch.maximum(left, right) <= lengths.to(index)[:, None, None]
         return scores.masked_fill(~(inside & self.allowed(left, right)), IMPOSSIBLE)
 
     def label_scores(self, positions: Tensor, pairs: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """The `parse_dependency` and `parse_constituency` stages, and how Eq 2 and 3 are stored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from cmvfuse.formats import layout
 from cmvfuse.formats.records import Row
 from cmvfuse.nn.hub import content_id
 from cmvfuse.pipeline.biaffine.conditions import LIBRARIES, parser_conditions
+from cmvfuse.pipeline.biaffine.loading import BUNDLED_PARSER, HeadLoader
 from cmvfuse.pipeline.imported.formats import holds_parses
 from cmvfuse.pipeline.imported.task import imported_task
 from cmvfuse.pipeline.runner.task import (
@@ -39,7 +40,7 @@ class SyntaxParser:
 
     def task(self, section: SyntaxSettings) -> SentenceTask:
         stage, settings = f"parse_{self.view}", section.model_dump(mode="json")
-        path = section.path or (layout.BUNDLED / self.view if section.model == "bundled" else None)
+        path = section.path or (BUNDLED_PARSER if section.model == "bundled" else None)
         source: Path | str
         if path is None:
             if section.model not in self.released:
@@ -58,23 +59,23 @@ class SyntaxParser:
         else:
             source, weights = path.resolve(), digest_path(path)
         identity = digest_values(stage, 1, weights)
-        load, conditions = partial(self._load, source), partial(_conditions, source)
+        load: Callable[[Device], Parser]
+        if isinstance(source, Path) and source.is_dir():
+            load, conditions = HeadLoader(source, self.view), partial(parser_conditions, source)
+        else:
+            load = partial(_load_released, source, self.view)
+            conditions = partial(_released_conditions, source)
         return SentenceTask(stage, identity, settings, self.columns, load, conditions=conditions)
 
-    def _load(self, source: Path | str, device: Device) -> Parser:
-        """`source` is a folder of our own format, a SuPar checkpoint, or the address of one."""
-        if isinstance(source, Path) and source.is_dir():
-            from cmvfuse.pipeline.biaffine.folder import load_parser
 
-            return load_parser(source, self.view, device)
-        from cmvfuse.pipeline.syntax.released import ReleasedParser
+def _load_released(source: Path | str, view: str, device: Device) -> Parser:
+    """`source` is a SuPar checkpoint, or the address of one."""
+    from cmvfuse.pipeline.syntax.released import ReleasedParser
 
-        return ReleasedParser(source, self.view, device)
+    return ReleasedParser(source, view, device)
 
 
-def _conditions(source: Path | str, device: Device) -> dict[str, Any]:
-    if isinstance(source, Path) and source.is_dir():
-        return parser_conditions(source, device)
+def _released_conditions(source: Path | str, device: Device) -> dict[str, Any]:
     from cmvfuse.pipeline.syntax.checkpoint import read_checkpoint
 
     encoder = read_checkpoint(source).encoder

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from cmvfuse.formats.results import AspectPrediction, Prediction
 from cmvfuse.model.folder import find_model, load_model, warn_of_other_parsers
 from cmvfuse.model.prediction.aspects import predict_aspects
 from cmvfuse.model.prediction.inference import ready_to_predict
-from cmvfuse.pipeline.analysis import Analyzer, for_new_text, in_chunks
+from cmvfuse.pipeline.analysis import Analyzer, for_new_text, in_chunks, with_successors
 from cmvfuse.pipeline.features.stage import as_features
 from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, texts_from_records
 from cmvfuse.pipeline.ingest.segmentation import text_rows
@@ -40,7 +40,8 @@ class Predictor:
             cache=cache,
             device=device,
         )
-        warn_of_other_parsers(self.model, self.analyzer.provenance)
+        trained_on = with_successors(self.model.provenance)
+        warn_of_other_parsers(replace(self.model, provenance=trained_on), self.analyzer.provenance)
         # A user's own model may have learned any language.
         self.english_only = folder.resolve().is_relative_to(layout.BUNDLED.resolve())
         self._languages: Counter[str] = Counter()

@@ -107,7 +107,8 @@ def test_every_encoder_that_ships_or_that_a_recipe_names_is_pinned():
     for card in map(read_json, layout.BUNDLED.glob("*/parser.json")):
         names.add(card.get("encoder") or card["base"])
     names.add(read_json(layout.BUNDLED / "sentiment/model.json")["settings"]["network"]["encoder"])
-    assert names == PINNED.keys()
+    bare = {f"{name}@{commit}": name for name, commit in PINNED.items()}
+    assert {bare.get(name, name) for name in names} == PINNED.keys()
 
 
 @pytest.mark.parametrize("kind", ["bert", "roberta", "t5", "xlm-roberta", "albert", "deberta-v2"])

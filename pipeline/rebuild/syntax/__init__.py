@@ -1,1 +1,1 @@
-"""Rebuilds the dependency, constituency and direct AMR parsers."""
+"""Rebuilds the parser of dependencies, constituents and AMR edges."""

@@ -1,7 +1,7 @@
 """Training batches. Each sentence is turned into arrays once."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from torch import Tensor
 from cmvfuse.formats.records import Row
 from cmvfuse.formats.roles import ROLES, UNKNOWN, role_id
 from cmvfuse.pipeline.biaffine.binary_trees import CHAIN, Span, binarise
-from cmvfuse.pipeline.biaffine.pieces import PieceBatch, WordSplitter, send, stack_pieces
+from cmvfuse.pipeline.biaffine.pieces import WordSplitter, send
 from cmvfuse.pipeline.rebuild.syntax.corpus import Corpus
 
 NO_LABEL = -100
@@ -23,14 +23,17 @@ _MIN_LABEL_COUNT = 12
 
 @dataclass(frozen=True)
 class ParserBatch:
-    pieces: PieceBatch
+    pieces: list[np.ndarray]
     lengths: Tensor
-    longest: int
-    words: int
-    gold: dict[str, Tensor]
-    """By task, (4, pairs): sentence, left, right and label."""
-    annotated: dict[str, Tensor]
+    annotated: dict[str, list[int]]
     """By task, the sentences that have its annotation."""
+    gold: dict[str, Tensor]
+    """By task, (4, pairs): a place in `annotated`, left, right and label."""
+
+    @property
+    def unannotated(self) -> list[int]:
+        """The sentences that teach no task."""
+        return sorted(set(range(len(self.pieces))).difference(*self.annotated.values()))
 
 
 def gold_pairs(row: Row) -> dict[str, list[Span]]:
@@ -55,14 +58,14 @@ def gold_pairs(row: Row) -> dict[str, list[Span]]:
 
 
 class Examples:
-    def __init__(self, corpus: Corpus, shares: dict[str, float], splitter: WordSplitter) -> None:
+    def __init__(self, corpus: Corpus, sources: Iterable[str], splitter: WordSplitter) -> None:
         rows = [
-            (row, share)
-            for source, share in shares.items()
+            (row, source)
+            for source in sources
             for row in corpus[source]
             if len(row["words"]) <= _MAX_WORDS
         ]
-        self.shares = np.array([share for _, share in rows])
+        self.sources = [source for _, source in rows]
         self.lengths = np.array([len(row["words"]) for row, _ in rows])
         self.pieces = [splitter.split(row["words"]) for row, _ in rows]
         self.sizes = np.array([len(pieces) for pieces in self.pieces])
@@ -77,40 +80,28 @@ class Examples:
                 for at, found in spans.items()
             }
 
-    @property
-    def epoch_words(self) -> float:
-        return float(self.shares @ self.lengths)
-
-    def batches(self, pieces: int, seed: int, device: torch.device) -> Iterator[ParserBatch]:
-        """Endless batches of about `pieces` word pieces, from sentences of similar length."""
+    def groups(self, shares: dict[str, float], pieces: int, seed: int) -> Iterator[list[int]]:
+        """Endless groups of about `pieces` word pieces, from sentences of similar length."""
         random = np.random.default_rng(seed)
+        rates = np.array([shares[source] for source in self.sources])
         while True:
-            repeats = (self.shares + random.random(len(self.shares))).astype(int)
+            repeats = (rates + random.random(len(rates))).astype(int)
             drawn = np.repeat(np.arange(len(repeats)), repeats)
             drawn = drawn[np.argsort(self.sizes[drawn] + 3 * random.random(len(drawn)))]
             cuts = np.flatnonzero(np.diff(np.cumsum(self.sizes[drawn]) // pieces)) + 1
             groups = np.split(drawn, cuts)
             for index in random.permutation(len(groups)):
-                yield self.batch(groups[index].tolist(), device)
+                yield sorted(groups[index].tolist(), key=self.sizes.__getitem__)
 
     def batch(self, numbers: list[int], device: torch.device) -> ParserBatch:
-        gold, annotated = {}, {}
+        annotated, gold = {}, {}
         for task, known in self.gold.items():
-            rows = np.array([row for row, at in enumerate(numbers) if at in known], dtype=np.int64)
-            found = [known[at] for at in numbers if at in known]
-            owners = np.repeat(rows, np.array([len(pairs) for pairs in found], dtype=np.int64))
-            columns = np.concatenate([np.zeros((0, 3), np.int64), *found]).T
-            gold[task] = send(np.ascontiguousarray(np.vstack([owners, columns])), device)
-            annotated[task] = send(rows, device)
-        lengths = self.lengths[numbers]
-        return ParserBatch(
-            pieces=stack_pieces([self.pieces[at] for at in numbers], device),
-            lengths=send(lengths, device),
-            longest=int(lengths.max()),
-            words=int(lengths.sum()),
-            gold=gold,
-            annotated=annotated,
-        )
+            if found := [known[at] for at in numbers if at in known]:
+                annotated[task] = [row for row, at in enumerate(numbers) if at in known]
+                owners = np.repeat(np.arange(len(found)), [len(pairs) for pairs in found])
+                gold[task] = send(np.vstack([owners, np.concatenate(found).T]), device)
+        pieces = [self.pieces[at] for at in numbers]
+        return ParserBatch(pieces, torch.from_numpy(self.lengths[numbers]), annotated, gold)
 
 
 def _label_ids(counts: Counter[str]) -> tuple[list[str], dict[str, int]]:

@@ -1,4 +1,4 @@
-"""The sentences that the three parsers learn from, each with the annotations that it has."""
+"""The sentences that the three heads learn from, each with the annotations that it has."""
 
 import csv
 import gzip
@@ -18,7 +18,7 @@ from cmvfuse.system.files import replacing
 from cmvfuse.system.lines import read_lines
 
 Corpus = dict[str, list[Row]]
-"""Rows by source. Validation sets are named `dev_` and their parser. An unknown head is None."""
+"""Rows by source. Validation sets are named `dev_` and their head. An unknown head is None."""
 
 _GUM_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
 """Those whose texts have a stated licence that allows commercial use."""

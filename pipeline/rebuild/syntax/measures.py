@@ -5,7 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from cmvfuse.formats.records import Row
+from cmvfuse.pipeline.biaffine.parser import WordParser
 from cmvfuse.pipeline.rebuild.edge_scores import edge_f1, precision_recall_f1
+
+Scores = dict[str, dict[str, float]]
+"""By head."""
 
 _PUNCTUATION_TAGS = (",", ":", "``", "''", ".")
 
@@ -52,3 +56,12 @@ MEASURES: dict[str, Callable[[Sequence[Row | None], Sequence[Row]], dict[str, fl
     "constituency": bracket_scores,
     "amr_direct": edge_scores,
 }
+
+
+def score_heads(parser: WordParser, gold: dict[str, list[Row]]) -> Scores:
+    """Score each of the parser's heads on its own set."""
+    scores = {}
+    for head in parser.scorers:
+        figures = MEASURES[head](parser(head, gold[head]), gold[head])
+        scores[head] = {"sentences": len(gold[head])} | {k: round(v, 4) for k, v in figures.items()}
+    return scores

@@ -1,56 +1,23 @@
-"""How each parser is trained. All three learn every task, and keep one.
+"""How the parser is trained. The defaults made the bundled one."""
 
-These are the bundled models' recipes: minutes of one CPU core, and far from convergence.
-"""
+from dataclasses import dataclass, field
 
-from dataclasses import dataclass
+_SHARES = {"ewt": 1, "mctb": 1.2, "masc": 0.8, "gum": 0.5, "reviews": 1.3, "raw_reviews": 0.4}
+_LATE = {"ewt": 1.2, "mctb": 1, "masc": 0.4, "gum": 0.15, "reviews": 1.8, "raw_reviews": 0.4}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    task: str
-    shares: dict[str, float]
+    shares: dict[str, float] = field(default_factory=_SHARES.copy)
     """How often, on average, an epoch shows a sentence of each source."""
-    epochs: float
-    batch_pieces: int
+    late_shares: dict[str, float] = field(default_factory=_LATE.copy)
+    """Constituents are the quickest to learn, so their sources then make room."""
+    early_steps: int = 600
+    """After these, `late_shares` hold, and the averaged model's AMR edges begin to teach."""
+    steps: int = 2400
+    batch_pieces: int = 1000
     learning_rate: float = 8e-4
-    word_masking: float = 0.05
-    consistency: float = 0.0
-    """The weight of the averaged model's guesses, where a sentence lacks the task's annotation."""
+    word_masking: float = 0.08
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     rank: int = 96
     seed: int = 1
-
-
-RECIPES = {
-    recipe.task: recipe
-    for recipe in (
-        Recipe(
-            "dependency",
-            {"ewt": 1, "mctb": 0.4, "masc": 0.4, "gum": 0.3, "reviews": 0.2, "raw_reviews": 0.25},
-            epochs=1.79,
-            batch_pieces=1000,
-        ),
-        Recipe(
-            "constituency",
-            {"ewt": 0.4, "mctb": 1.6, "masc": 1, "gum": 0.6, "reviews": 0.7, "raw_reviews": 0.2},
-            epochs=1.24,
-            batch_pieces=800,
-        ),
-        Recipe(
-            "amr_direct",
-            {
-                "ewt": 0.08,
-                "mctb": 0.08,
-                "masc": 0.03,
-                "gum": 0.01,
-                "reviews": 1,
-                "raw_reviews": 0.15,
-            },
-            epochs=4.77,
-            batch_pieces=700,
-            word_masking=0.12,
-            consistency=1.0,
-        ),
-    )
-}

@@ -138,7 +138,7 @@ def test_a_folder_for_another_backend_is_refused(models):
     with pytest.raises(ModelError, match="graph tokens"):
         load(backend="amrbart", path=models / "bart-base")
     with pytest.raises(ModelError, match="another kind of parser"):
-        load(path=layout.BUNDLED / "amr_direct")
+        load(path=layout.BUNDLED / "biaffine")
 
 
 def test_settings_that_name_no_model(tmp_path):

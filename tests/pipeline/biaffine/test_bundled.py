@@ -1,4 +1,4 @@
-"""The three bundled parsers, through the tasks that the pipeline runs."""
+"""The bundled parser's three heads, through the tasks that the pipeline runs."""
 
 import functools
 import shutil
@@ -6,17 +6,21 @@ import shutil
 import nltk
 import pytest
 import torch
+from safetensors.torch import load_file, save_file
 from supar.utils.transform import CoNLL
 
 from cmvfuse.errors import ModelError, SettingsError, StorageError
 from cmvfuse.formats import layout, schema, shards
+from cmvfuse.formats.checksums import write_checksums
 from cmvfuse.formats.roles import UNKNOWN, role_id
-from cmvfuse.pipeline.biaffine.encoder import ParserEncoder, encode_packed
+from cmvfuse.pipeline.biaffine.encoder import ParserEncoder, by_sentence
 from cmvfuse.pipeline.biaffine.folder import load_parser
+from cmvfuse.pipeline.biaffine.loading import BUNDLED_PARSER
 from cmvfuse.pipeline.biaffine.parser import MAX_WORDS
-from cmvfuse.pipeline.biaffine.pieces import stack_pieces, word_splitter
+from cmvfuse.pipeline.biaffine.pieces import word_splitter
 from cmvfuse.pipeline.imported.corpora.brackets import parse_trees, write_tree
 from cmvfuse.pipeline.runner.stage import run_view_stage
+from cmvfuse.pipeline.runner.task import find_stage
 from cmvfuse.pipeline.syntax.stages import CONSTITUENCY_PARSER, DEPENDENCY_PARSER
 from cmvfuse.settings import Settings
 from cmvfuse.settings.pipeline import SyntaxSettings
@@ -35,13 +39,25 @@ AWKWARD = [
 NAMES = ("dependency", "constituency", "amr_direct")
 
 
-@functools.cache
-def loaded(name):
-    return load_parser(layout.BUNDLED / name, name)
+loaded = functools.cache(lambda: load_parser(BUNDLED_PARSER))
 
 
 def parse(name, sentences):
-    return loaded(name)([{"words": words} for words in sentences])
+    return loaded()(name, [{"words": words} for words in sentences])
+
+
+def as_format_1(folder, name, scorer):
+    """One of the bundled heads, in the layout that folders had when each held one."""
+    now, stored = read_json(BUNDLED_PARSER / "parser.json"), {}
+    for key, value in load_file(BUNDLED_PARSER / "weights.safetensors").items():
+        owner, rest = key.split(".", 1)
+        if owner in ("encoder", name):
+            stored[f"scorer.{rest}" if owner == name else key] = value
+    then = {"format_version": 1, "scorer": scorer, "labels": now["labels"][name]}
+    write_json(folder / "parser.json", then | {"encoder": now["encoder"]})
+    save_file(stored, folder / "weights.safetensors")
+    write_checksums(folder)
+    return folder
 
 
 def test_a_plain_sentence_gets_its_textbook_analyses():
@@ -74,14 +90,33 @@ def test_batch_mates_change_no_parse_and_one_too_long_fails_alone(name):
     assert parse(name, []) == []
 
 
-def test_the_packed_pass_equals_the_padded_one(tiny_encoder):
+def test_the_packed_pass_equals_the_transformers_own_on_each_sentence(tiny_encoder):
     encoder = ParserEncoder(str(tiny_encoder)).eval()
     torch.nn.init.normal_(encoder.shapes)
     sentences = [["Great", "xyz", "SOUP"], ["qq"], ["zq"], ["the", "tent", "was", "awfully", "big"]]
     pieces = [word_splitter(encoder.name).split(words) for words in sentences]
-    padded = encoder(stack_pieces(pieces, torch.device("cpu")), 5)
-    for words, ours, theirs in zip(sentences, encode_packed(encoder, pieces), padded, strict=True):
-        torch.testing.assert_close(ours, theirs[: len(words) + 2])
+    packed = by_sentence(encoder(pieces), torch.tensor(list(map(len, sentences))))
+    for own, ours in zip(pieces, packed, strict=True):
+        ids, shapes, words = torch.from_numpy(own).T
+        embedded = encoder.transformer.get_input_embeddings()(ids) + encoder.shapes[shapes]
+        (states,) = encoder.transformer(inputs_embeds=embedded[None]).last_hidden_state
+        means = torch.stack([states[words == word].mean(0) for word in words.unique()])
+        torch.testing.assert_close(ours[: len(means)], means)
+
+
+@pytest.mark.parametrize(
+    ("stage", "name", "scorer"),
+    [
+        ("parse_dependency", "dependency", "ArcScorer"),
+        ("parse_constituency", "constituency", "SpanScorer"),
+        ("parse_amr", "amr_direct", "EdgeScorer"),
+    ],
+)
+def test_a_folder_of_format_1_still_parses(tmp_path, stage, name, scorer):
+    section = {"path": as_format_1(tmp_path, name, scorer)}
+    section |= {"backend": "direct"} if stage == "parse_amr" else {}
+    task = find_stage(stage).make_task(Settings.model_validate({stage: section}), None)
+    assert task.load(None)([{"words": PLAIN}]) == parse(name, [PLAIN])
 
 
 def test_the_stages_write_shards_and_a_view_that_is_off_is_null(tmp_path, monkeypatch):
@@ -98,7 +133,7 @@ def test_the_stages_write_shards_and_a_view_that_is_off_is_null(tmp_path, monkey
 
 
 def test_identity_follows_the_weights_and_not_their_place(tmp_path):
-    folder = shutil.copytree(layout.BUNDLED / "dependency", tmp_path / "own")
+    folder = shutil.copytree(BUNDLED_PARSER, tmp_path / "own")
     bundled = DEPENDENCY_PARSER.task(SyntaxSettings()).identity
     assert DEPENDENCY_PARSER.task(SyntaxSettings(path=folder)).identity == bundled
     zero_a_block(folder / "weights.safetensors")
@@ -129,9 +164,10 @@ def test_wrong_settings_are_explained(tmp_path):
         DEPENDENCY_PARSER.task(SyntaxSettings(model="crf-con-en"))
     with pytest.raises(ModelError, match="does not exist"):
         DEPENDENCY_PARSER.task(SyntaxSettings(path=tmp_path / "absent"))
+    trees = as_format_1(tmp_path / "trees", "constituency", "SpanScorer")
     with pytest.raises(ModelError, match="another stage's parser"):
-        DEPENDENCY_PARSER.task(SyntaxSettings(path=layout.BUNDLED / "constituency")).load(None)
-    later = read_json(layout.BUNDLED / "dependency/parser.json") | {"format_version": 99}
+        DEPENDENCY_PARSER.task(SyntaxSettings(path=trees)).load(None)
+    later = read_json(BUNDLED_PARSER / "parser.json") | {"format_version": 99}
     write_json(tmp_path / "parser.json", later)
     with pytest.raises(StorageError, match="format version 99"):
         DEPENDENCY_PARSER.task(SyntaxSettings(path=tmp_path)).load(None)

@@ -1,21 +1,22 @@
 import dataclasses
 import itertools
-import math
-import time
 
 import pytest
 import torch
 
-from cmvfuse.pipeline.biaffine.folder import load_parser
+from cmvfuse.errors import InputError
+from cmvfuse.pipeline.biaffine.loading import BUNDLED_PARSER
 from cmvfuse.pipeline.biaffine.pieces import word_splitter
 from cmvfuse.pipeline.imported.corpora.brackets import parse_trees
 from cmvfuse.pipeline.rebuild import held_out
+from cmvfuse.pipeline.rebuild.syntax import fitting
 from cmvfuse.pipeline.rebuild.syntax.batches import Examples
 from cmvfuse.pipeline.rebuild.syntax.corpus import build_corpus, join_hyphenated
-from cmvfuse.pipeline.rebuild.syntax.learner import Learner, pair_losses, probabilities
+from cmvfuse.pipeline.rebuild.syntax.learner import Learner, edge_chances, pair_losses
 from cmvfuse.pipeline.rebuild.syntax.measures import MEASURES, attachment_scores, bracket_scores
-from cmvfuse.pipeline.rebuild.syntax.recipes import RECIPES
+from cmvfuse.pipeline.rebuild.syntax.recipes import Recipe
 from cmvfuse.pipeline.rebuild.syntax.trainer import train_parser
+from cmvfuse.system.files import read_json
 
 TREES = ["(S (NP (D the) (N soup)) (VP (V was) (J great)))", "(NP (J awful) (N tent))"]
 ANNOTATIONS = [
@@ -28,43 +29,61 @@ ROWS = [
     | {"amr_edges": [{"source": a, "role": ":mod", "target": b} for a, b in more["amr_edges"]]}
     for tree, more in zip(parse_trees(TREES), ANNOTATIONS, strict=True)
 ]
-CORPUS = {"gold": ROWS, "raw": [{"words": ["plain", "zip"]}]} | {f"dev_{t}": ROWS for t in RECIPES}
+CORPUS = {"gold": ROWS, "raw": [{"words": ["plain", "zip"]}]} | {f"dev_{t}": ROWS for t in MEASURES}
 
 
-def small_recipe(task, encoder, **changes):
-    values = {"encoder": str(encoder), "rank": 4, "shares": {"gold": 4, "raw": 1}}
-    return dataclasses.replace(RECIPES[task], **values | changes)
+def small_recipe(encoder, **changes):
+    shares = {"gold": 4, "raw": 1}
+    return Recipe(shares, shares | {"raw": 2}, 2, encoder=str(encoder), rank=4, **changes)
 
 
-@pytest.mark.parametrize("task", RECIPES)
-def test_a_trained_folder_gives_back_its_training_sentences(tmp_path, tiny_encoder, task):
-    recipe = small_recipe(task, tiny_encoder, epochs=50, learning_rate=0.02, word_masking=0)
-    reported = train_parser(CORPUS, recipe, tmp_path, math.inf)
-    reloaded = MEASURES[task](load_parser(tmp_path, task)(ROWS), ROWS)
-    assert set(reported.values()) == set(reloaded.values()) == {1}
+def test_a_trained_folder_gives_back_its_training_sentences(tmp_path, tiny_encoder):
+    recipe = small_recipe(tiny_encoder, steps=60, learning_rate=0.02, word_masking=0)
+    scores = train_parser(CORPUS, recipe, tmp_path)
+    assert scores["dependency"]["las"] == 1
+    assert scores["constituency"]["f1"] == scores["amr_direct"]["f1"] == 1
 
 
-def test_a_run_that_is_out_of_time_still_saves(tmp_path, tiny_encoder):
-    recipe = small_recipe("dependency", tiny_encoder, epochs=10**9)
-    train_parser(CORPUS, recipe, tmp_path, time.monotonic())
-    assert len(load_parser(tmp_path, "dependency")(ROWS)[0]["heads"]) == 4
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, tiny_encoder, monkeypatch):
+    def interrupt(message):
+        raise KeyboardInterrupt
+
+    recipe = small_recipe(tiny_encoder, steps=7, batch_pieces=12)
+    train_parser(CORPUS, recipe, tmp_path / "unbroken")
+    monkeypatch.setattr(fitting, "_CHECKPOINT_STEPS", 4)
+    monkeypatch.setattr(fitting, "note", interrupt)  # Which follows each checkpoint.
+    with pytest.raises(KeyboardInterrupt):
+        train_parser(CORPUS, recipe, tmp_path / "resumed")
+    with pytest.raises(InputError, match="another recipe"):
+        train_parser(CORPUS, dataclasses.replace(recipe, seed=2), tmp_path / "resumed")
+    train_parser(CORPUS, recipe, tmp_path / "resumed")
+    unbroken, resumed = (read_json(path) for path in tmp_path.glob("*/checksums.json"))
+    assert unbroken == resumed
+    assert not list(tmp_path.glob("*.checkpoint"))
+
+
+def test_the_default_recipe_made_the_bundled_parser():
+    assert read_json(BUNDLED_PARSER / "training.json")["recipe"] == dataclasses.asdict(Recipe())
 
 
 def test_every_tensor_follows_the_device(tiny_encoder):
-    recipe = small_recipe("amr_direct", tiny_encoder)
+    recipe = small_recipe(tiny_encoder)
     examples = Examples(CORPUS, recipe.shares, word_splitter(recipe.encoder))
     learner = Learner(recipe, examples.labels).to("meta")
-    batch = examples.batch([0, 1, 2], torch.device("meta"))
-    learner(batch, learner.guess(batch), trust=1, crf=False).sum().backward()
+    batch = examples.batch([2, 0, 1], torch.device("meta"))
+    assert batch.unannotated == [0]
+    losses = learner(batch, learner.guess_edges(batch), trust=1, crf=False)
+    assert losses.keys() == {*MEASURES, "tags", "guesses"}
+    sum(losses.values()).backward()
     missed = [name for name, p in learner.named_parameters() if p.requires_grad and p.grad is None]
-    assert missed == ["_scorers.amr_direct.threshold"]
+    assert missed == ["parser.amr_direct.threshold"]
 
 
 def test_the_edge_loss_is_a_choice_among_three_for_each_pair():
     scores = torch.randn(1, 3, 3, generator=torch.Generator().manual_seed(0))
     targets = torch.zeros(1, 3, 3)
     targets[0, 2, 0] = 1
-    expected, chances = 0, probabilities("amr_direct", scores)[0]
+    expected, chances = 0, edge_chances(scores)[0]
     for a, b in itertools.combinations(range(3), 2):
         outcomes = torch.tensor([0, scores[0, a, b], scores[0, b, a]]).softmax(0)
         expected -= outcomes[2 if (a, b) == (0, 2) else 0].log()
