@@ -57,6 +57,7 @@ def load_dataset(name: str, files: Mapping[str, DataFile], settings: IngestSetti
     }
     wanted = {"dev": settings.dev_share, "test": settings.test_share}
     shares = {split: share for split, share in wanted.items() if share and split not in files}
+    shares = shares if "train" in files else {}
     if shares:
         splits |= _make_splits(splits["train"], shares, settings.seed, files["train"])
     return Dataset(splits, list(shares), report | {"made_splits": list(shares)})
@@ -114,14 +115,18 @@ class PooledSplits:
         self._parts: dict[str, list[Spool[Segmented]]] = {}
         for name, dataset in datasets.items():
             test = "test" if dataset is own else f"test-{name}"
+            dev = "dev" if "train" in dataset.splits else f"dev-{name}"
             for split, texts in dataset.splits.items():
-                renamed = {"train": "train", "dev": "dev", "test": test}.get(split)
+                renamed = {"train": "train", "dev": dev, "test": test}.get(split)
                 self._parts.setdefault(renamed or f"{test}-{split}", []).append(texts)
 
         def held(split: str) -> set[int]:
-            if len(datasets) == 1 and split not in own.made:
-                return set()
-            return _keys(dataset.splits.get(split, ()) for dataset in datasets.values())
+            pooled = sum("train" in dataset.splits for dataset in datasets.values()) > 1
+            return _keys(
+                dataset.splits.get(split, ())
+                for dataset in datasets.values()
+                if pooled or dataset is not own or split in own.made
+            )
 
         test_keys = held("test")
         self._barred = {"train": [test_keys, held("dev")], "dev": [test_keys]}

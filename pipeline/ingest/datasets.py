@@ -21,7 +21,7 @@ _SPLIT_OF = {split: split for split in SPLITS} | {
     "validation": "dev",
 }
 _NOTES = ("readme", "license", "licence", "thumbs", "desktop")
-_EXTRA_TESTS = {
+EXTRA_TESTS = {
     "arts": ReadOptions(skip_invalid=True),  # A few of its terms are not in their sentence.
     "implicit": ReadOptions(only_implicit=True),
 }
@@ -33,16 +33,19 @@ class DataFile:
     options: ReadOptions
 
 
-def find_files(name: str, settings: IngestSettings) -> dict[str, DataFile]:
-    """A data set's files: `train`, and where it has them `dev`, `test` and the extra tests."""
+def find_files(name: str, settings: IngestSettings, *, trains: bool = True) -> dict[str, DataFile]:
+    """A data set's files: `train`, and where it has them `dev`, `test` and the extra tests.
+
+    Unless it `trains`, only those that are scored. A single file is then the test.
+    """
     folder = DATASETS / name
     if not name or not folder.is_dir():
         raise _unknown(name)
     if (folder / DOWNLOADS).is_file():
         downloads = read_downloads(folder / DOWNLOADS)
         files = {
-            split: DataFile(obtain(downloads[split]), _EXTRA_TESTS.get(split, ReadOptions()))
-            for split in (*SPLITS, *settings.extra_tests)
+            split: DataFile(obtain(downloads[split]), EXTRA_TESTS.get(split, ReadOptions()))
+            for split in (SPLITS + settings.extra_tests if trains else SPLITS[1:])
             if split in downloads
         }
     else:
@@ -50,12 +53,16 @@ def find_files(name: str, settings: IngestSettings) -> dict[str, DataFile]:
             settings.encoding, settings.columns, settings.labels, settings.skip_invalid
         )
         files = {split: DataFile(path, options) for split, path in _own_files(folder).items()}
-    if "train" not in files:
-        raise InputError(
-            f"{folder} has no training file",
-            "put one labelled file there, or name the files train.*, dev.* and test.*.",
-        )
-    return files
+    if not trains and (own := files.pop("train", None)):
+        files = files or {"test": own}
+    if (not trains and files) or "train" in files:
+        return files
+    raise InputError(
+        f"{folder} has no training file",
+        "name it in `ingest.extra_tests`, which only scores a data set."
+        if (folder / DOWNLOADS).is_file()
+        else "put one labelled file there, or name the files train.*, dev.* and test.*.",
+    )
 
 
 def _own_files(folder: Path) -> dict[str, Path]:

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from cmvfuse.formats.records import Row, Text
+from cmvfuse.formats.records import Aspect, Opinion, Row, Text
 from cmvfuse.pipeline.ingest.words import Span, english, word_spans
 
 MAX_WORDS = 100
@@ -42,7 +42,8 @@ def text_rows(text: Text, source: str, tally: Counter[str] | None = None) -> lis
         return []
     starts, ends = [start for start, _ in spans], [end for _, end in spans]
     words = [text.text[start:end] for start, end in spans]
-    covered = [_covered(aspect.start, aspect.end, starts, ends) for aspect in text.aspects]
+    marked: list[Aspect | Opinion] = [*text.aspects, *text.opinions]
+    covered = [_covered(span.start, span.end, starts, ends) for span in marked]
     inside = {word for first, last in covered for word in range(first + 1, last)}
 
     firsts = set() if text.pretokenized else _sentence_starts(text.text, words, spans)
@@ -64,21 +65,26 @@ def text_rows(text: Text, source: str, tally: Counter[str] | None = None) -> lis
             "word_starts": starts[first:last],
             "word_ends": ends[first:last],
             "aspects": [],
+            "opinions": [],
         }
         for first, last in pairwise(bounds)
     ]
-    for aspect, (first, last) in zip(text.aspects, covered, strict=True):
+    for span, (first, last) in zip(marked, covered, strict=True):
         index = bisect_right(bounds, first) - 1
-        rows[index]["aspects"].append(
-            {
-                "term": aspect.term,
-                "start": aspect.start,
-                "end": aspect.end,
-                "word_start": first - bounds[index],
-                "word_end": last - bounds[index],
-                "polarity": aspect.polarity,
-            }
-        )
+        stored = {
+            "term": span.term,
+            "start": span.start,
+            "end": span.end,
+            "word_start": first - bounds[index],
+            "word_end": last - bounds[index],
+            "polarity": span.polarity,
+        }
+        if isinstance(span, Aspect):
+            rows[index]["aspects"].append(stored)
+        else:
+            aspect = None if span.aspect is None else text.aspects[span.aspect]
+            judged = {"aspect_start": aspect and aspect.start, "aspect_end": aspect and aspect.end}
+            rows[index]["opinions"].append(stored | judged)
     return rows
 
 

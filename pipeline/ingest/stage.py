@@ -8,12 +8,12 @@ from cmvfuse.formats import layout, schema, shards
 from cmvfuse.formats.checksums import writing_with_checksums
 from cmvfuse.formats.records import POLARITIES, Row
 from cmvfuse.pipeline.ingest.corpus import PooledSplits, load_dataset
-from cmvfuse.pipeline.ingest.datasets import DataFile, find_files
+from cmvfuse.pipeline.ingest.datasets import EXTRA_TESTS, DataFile, find_files
 from cmvfuse.settings import Settings
 from cmvfuse.system.files import digest_path, digest_values, write_json
 from cmvfuse.system.progress import note
 
-_COUNTS = ("texts", "sentences", *POLARITIES, "unlabelled")
+_COUNTS = ("texts", "sentences", *POLARITIES, "unlabelled", "opinions")
 
 
 def run(settings: Settings) -> None:
@@ -51,7 +51,10 @@ def _files(settings: Settings) -> dict[str, dict[str, DataFile]]:
     names = dict.fromkeys((settings.dataset, *settings.ingest.pool))
     files = {name: find_files(name, settings.ingest) for name in names}
     for test in settings.ingest.extra_tests:
-        if not any(test in found for found in files.values()):
+        if test not in EXTRA_TESTS:
+            if test not in files:
+                files[test] = find_files(test, settings.ingest, trains=False)
+        elif not any(test in found for found in files.values()):
             raise SettingsError(
                 f"ingest.extra_tests: there is no {test} test for {' or '.join(names)}",
                 "use it with rest14 or laptop14, or remove it.",
@@ -64,6 +67,7 @@ def _counted(rows: Iterable[Row], counts: dict[str, int]) -> Iterator[Row]:
     for row in rows:
         counts["texts"] += row["text_index"] != previous
         counts["sentences"] += 1
+        counts["opinions"] += len(row["opinions"])
         previous = row["text_index"]
         for aspect in row["aspects"]:
             counts[aspect["polarity"] or "unlabelled"] += 1

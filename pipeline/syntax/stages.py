@@ -130,12 +130,12 @@ DEPENDENCY = SentenceStage(
     out=layout.DEPENDENCY,
     columns=DEPENDENCY_PARSER.columns,
     make_task=lambda settings, _: DEPENDENCY_PARSER.task(settings.parse_dependency),
-    shard_columns=[DEPENDENCY_PARSER.columns.field("heads")],
+    shard_columns=list(DEPENDENCY_PARSER.columns),
 )
 CONSTITUENCY = SentenceStage(
     out=layout.CONSTITUENCY,
     columns=CONSTITUENCY_PARSER.columns,
     make_task=lambda settings, _: CONSTITUENCY_PARSER.task(settings.parse_constituency),
-    shard_columns=[pa.field("constituent_ids", pa.list_(pa.int16()))],
+    shard_columns=[*CONSTITUENCY_PARSER.columns, pa.field("constituent_ids", pa.list_(pa.int16()))],
     to_shard=_stored_tree,
 )

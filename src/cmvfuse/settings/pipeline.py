@@ -25,7 +25,8 @@ class IngestSettings(Section):
     seed: int = 0
     pool: tuple[str, ...] = ()
     """Further data sets to train on."""
-    extra_tests: tuple[Literal["arts", "implicit"], ...] = ()
+    extra_tests: tuple[str, ...] = ()
+    """A benchmark's further tests, or data sets to be scored on without training on them."""
 
     @model_validator(mode="after")
     def _leaves_training_data(self) -> Self:

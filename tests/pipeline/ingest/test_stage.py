@@ -1,3 +1,4 @@
+import ast
 import csv
 import re
 import shutil
@@ -171,6 +172,42 @@ def test_a_mistake_is_named_and_nothing_is_written(files, settings, cause):
     with pytest.raises(CmvfuseError, match=cause):
         ingest(**settings)
     assert not layout.SENTENCES.exists()
+
+
+def test_an_extra_test_is_scored_and_never_trained_on():
+    write("own/train.csv", reviews(40))
+    write("own/test.csv", reviews(41)[39:])
+    write("other/all.csv", [*reviews(10, "Suite"), reviews(1)[0]])
+    write("parted/train.csv", reviews(10, "Hut"))
+    write("parted/dev.csv", reviews(10, "Tent"))
+    splits = ingest(extra_tests=["other", "parted"], dev_share=0)
+    sizes = {"train": 39, "test": 2, "test-other": 11, "dev-parted": 10}
+    assert {split: len(rows) for split, rows in splits.items()} == sizes
+    assert not sentences(splits["train"]) & sentences(splits["test-other"])
+
+
+def test_triplet_benchmarks_keep_every_triplet_of_their_files(mirror, monkeypatch):
+    monkeypatch.setenv("CMVFUSE_DATA_MIRROR", str(mirror))
+    shutil.copytree(BENCHMARKS, layout.DATASETS)
+    splits = ingest("aste_laptop14", extra_tests=["dmaste_toy"])
+    files = {"test": "aste_v2/14lap/test_triplets.txt", "test-dmaste_toy": "dmaste/toy/test.txt"}
+    for split, file in files.items():
+        expected, stored = set(), set()
+        for number, line in enumerate((mirror / file).read_text().splitlines(), 1):
+            text, triplets = line.split("####")[:2]
+            starts = [word.start() for word in re.finditer(r"\S+", text)] + [None]
+            expected |= {
+                (str(number), starts[aspect[0]], starts[opinion[0]], label.lower())
+                for aspect, opinion, label in ast.literal_eval(triplets)
+            }
+        for row in splits[split]:
+            for opinion in row["opinions"]:
+                assert row["word_starts"][opinion["word_start"]] == opinion["start"]
+                places = opinion["aspect_start"], opinion["start"]
+                stored.add((row["text_id"], *places, opinion["polarity"][:3]))
+        assert stored == expected
+    with pytest.raises(CmvfuseError, match="extra_tests"):
+        ingest("dmaste_toy")
 
 
 def test_benchmarks_with_their_extra_tests(mirror, monkeypatch):
