@@ -179,6 +179,7 @@ stages:
       - model
       - src/cmvfuse/nn
       - src/cmvfuse/formats/knowledge_table.py
+      - src/cmvfuse/formats/syntax_labels.py
       - src/cmvfuse/formats/roles.py
       - src/cmvfuse/formats/checksums.py
       - src/cmvfuse/formats/records.py
@@ -198,6 +199,7 @@ stages:
       - model
       - src/cmvfuse/nn
       - src/cmvfuse/formats/knowledge_table.py
+      - src/cmvfuse/formats/syntax_labels.py
       - src/cmvfuse/formats/roles.py
       - src/cmvfuse/formats/checksums.py
       - src/cmvfuse/formats/records.py

@@ -1,7 +1,7 @@
 # Every setting is here. `cmvfuse use RECIPE` writes a recipe's values into this file.
 # A `path` of data/none is unused; DVC watches any other, so editing the file reruns its stage.
 
-dataset: sample  # A folder in data/datasets/: yours, or sample, rest14, laptop14, twitter, mams.
+dataset: sample  # A folder in data/datasets/: yours, sample, or a benchmark.
 
 views:  # A view that is off costs no parsing, and takes its loss term with it.
   amr: true
@@ -19,7 +19,7 @@ ingest:
   test_share: 0.2
   seed: 0
   pool: []  # More data sets to train on. Sentences of any test set are left out.
-  extra_tests: []  # arts and implicit, for rest14 and laptop14.
+  extra_tests: []  # Data sets to score on without training on them; arts and implicit.
 
 parse_dependency:
   model: bundled  # Or a model that SuPar has released, such as biaffine-dep-en.
@@ -60,7 +60,10 @@ network:
   fusion: hierarchical  # Or concat.
   residual: true  # Each GCN layer adds its input to its output.
   semantic_top_k: 0  # Links kept per word in the semantic view; 0 keeps all.
+  typed: true  # The graphs keep their labels, and the paths between words guide the fusion.
+  root_layer: false  # The last constituency layer is the tree's root, which links all words.
   extract_aspects: false  # Also learn to find aspects. Needs `reads: sentence`.
+  find_opinions: all  # With extract_aspects, those that the data marks. Or named, or none.
 
 train:
   start_from: null  # ready, or a model folder. It brings its own views and network.
@@ -70,6 +73,7 @@ train:
   learning_rate: 0.0001  # Of the encoder.
   adapter_learning_rate: 0.0004
   fusion_learning_rate: 0.0005  # Of all that follows the encoder.
+  label_learning_rate: 0.01  # Of the weights and vectors of the graphs' labels.
   warmup_share: 0.1  # After it, the rates fall in a straight line to 0.
   weight_decay: 0.01
   dropout: 0.1
@@ -84,8 +88,9 @@ train:
     beta: 0.05  # The weight of their sum.
     margin: 0.2
     delta: 10.0
-    temperature: 0.07
-    tagger: 1.0
+    temperature: 1.0
+    tagger: 1.0  # Finding aspects and opinions.
+    links: 4.0  # Linking opinions to aspects.
   side_sources: {}  # Pooled sets labelled by other rules, and the share per epoch: {mams: 0.5}.
   max_examples: null  # Train on only this many aspects, drawn at random.
   random_graphs: false  # A control: each sentence's graphs move onto random words.

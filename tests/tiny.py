@@ -22,6 +22,8 @@ OPINIONS = {"awful": "negative", "plain": "neutral", "great": "positive"}
 THINGS = ["soup", "tent", "zip", "screen"]
 FILLERS = ["the", "was", "and", "but", "very", "on", "xyz", "qq", ","]
 WORDS = [*OPINIONS, *THINGS, *FILLERS[:6]]
+RELATIONS = ["nsubj", "amod", "obl:agent", "novel"]
+PHRASES = ["NP", "VP", "ADJP-PRD", "NOVEL"]
 TABLE = KnowledgeTable(
     WORDS[:7], np.random.default_rng(0).integers(-127, 128, (7, 6), dtype=np.int8), {}
 )
@@ -63,7 +65,8 @@ def tiny_model(encoder, **changes):
 
 def random_tree(draw, start, end):
     """Constituents in pre-order, with some unary chains and some bare words."""
-    tree = [{"start": start, "end": end, "label": "X"}] * draw.choice([1, 1, 1, 2])
+    tree = [{"start": start, "end": end, "label": PHRASES[(start + end) % 4]}]
+    tree *= draw.choice([1, 1, 1, 2])
     inner = range(start + 1, end)
     cuts = [start, *sorted(draw.sample(inner, min(len(inner), draw.randint(1, 2)))), end]
     for left, right in itertools.pairwise(cuts):
@@ -106,7 +109,14 @@ def random_sentence(draw, index, length, text_index=None, offset=0):
             | {"word_start": at, "word_end": at + 1}
             for at, polarity in aspects
         ],
+        "opinions": [
+            {"term": words[at - 1], "start": starts[at - 1], "end": ends[at - 1]}
+            | {"polarity": polarity, "word_start": at - 1, "word_end": at}
+            | {"aspect_start": starts[at], "aspect_end": ends[at]}
+            for at, polarity in aspects
+        ],
         "heads": [heads[word] for word in range(count)],
+        "relations": [RELATIONS[place % 4] for place in order],
         "constituents": random_tree(draw, 0, count),
         "amr_edges": [
             {"source": source, "role": draw.choice(roles), "target": target}
@@ -128,7 +138,8 @@ def features(rows):
 def whole_batch(model, rows, step=1):
     corpus = model.read(features(rows))
     windows = place_windows(corpus, model.tokenizer, model.network.settings)
-    return make_batch(corpus, windows, model.tokenizer, fitting_shape(windows, step, 512))
+    shape = fitting_shape(windows, step, 512)
+    return make_batch(corpus, windows, model.tokenizer, shape, teach=True)
 
 
 def write_shards(folder, *split):

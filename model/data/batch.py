@@ -9,11 +9,12 @@ from torch import Tensor
 
 from cmvfuse.model.data.arrays import ranges
 from cmvfuse.model.data.corpus import Corpus
+from cmvfuse.model.data.opinions import NO_LINK, link_labels
 from cmvfuse.model.data.pieces import WordTokenizer
 from cmvfuse.model.data.windows import Windows
 
 OUTSIDE, BEGINS, CONTINUES = range(3)
-"""A word's tag: its place in an aspect."""
+"""A word's tag: its place in an aspect, or in an opinion."""
 
 
 class Batch(NamedTuple):
@@ -25,17 +26,25 @@ class Batch(NamedTuple):
     piece_words: Tensor  # (batch, pieces): the word that a piece spells, or -1
     word_mask: Tensor  # (batch, words)
     graphs: dict[str, Tensor]  # Each view's `Graph.matrices`
+    paths: dict[str, Tensor]  # Each view's `Types.paths`, if the views are typed
+    word_types: dict[str, Tensor]  # Likewise `Types.words`
     knowledge_rows: Tensor  # (batch, words), or -1
     aspect_words: Tensor  # (batch, aspects, words): True on each aspect's words
     labels: Tensor  # (batch, aspects), or -1
     tags: Tensor  # (batch, words), or -1 outside the window's core
+    opinions: dict[str, Tensor]  # `_opinion_targets`, if the batch is to teach them
 
     def tensors(self) -> list[Tensor]:
-        return [*(part for part in self if isinstance(part, Tensor)), *self.graphs.values()]
+        groups = (part.values() if isinstance(part, dict) else [part] for part in self)
+        return [tensor for group in groups for tensor in group]
 
     def map(self, change: Callable[[Any], Tensor]) -> "Batch":
-        graphs = {view: change(matrices) for view, matrices in self.graphs.items()}
-        parts: list[Any] = [graphs if part is self.graphs else change(part) for part in self]
+        parts: list[Any] = [
+            {name: change(value) for name, value in part.items()}
+            if isinstance(part, dict)
+            else change(part)
+            for part in self
+        ]
         return Batch(*parts)
 
     def to(self, device: torch.device) -> "Batch":
@@ -57,16 +66,24 @@ def fitting_shape(windows: Windows, step: int, limit: int) -> Shape:
     )
 
 
-def make_batch(corpus: Corpus, windows: Windows, tokenizer: WordTokenizer, shape: Shape) -> Batch:
+def make_batch(
+    corpus: Corpus, windows: Windows, tokenizer: WordTokenizer, shape: Shape, *, teach: bool = False
+) -> Batch:
+    """With `teach`, it has the opinions' targets too."""
     words = windows.starts[:, None] + np.arange(shape.words)
     word_mask = words < windows.ends[:, None]
     held = np.where(word_mask, words, 0)
+    typed = corpus.graphs.items() if corpus.typed else ()
+    types = {view: graph.types(windows.starts, word_mask) for view, graph in typed}
     arrays: list[Any] = [
         *_pieces(corpus, windows, tokenizer, shape.pieces),
         word_mask,
         {view: graph.matrices(windows.starts, word_mask) for view, graph in corpus.graphs.items()},
+        {view: found.paths for view, found in types.items()},
+        {view: found.words for view, found in types.items()},
         np.where(word_mask, corpus.knowledge_rows[held], -1).astype(np.int64),
         *_targets(corpus, windows, words, shape.aspects),
+        _opinion_targets(corpus, windows, words) if teach else {},
     ]
     return Batch(*arrays).map(lambda array: torch.from_numpy(np.ascontiguousarray(array)))
 
@@ -115,8 +132,36 @@ def _targets(
     ends[real] = corpus.aspects.word_ends[chosen[real]]
     labels[real] = corpus.aspects.labels[chosen[real]]
     aspect_words = (words[:, None, :] >= starts[..., None]) & (words[:, None, :] < ends[..., None])
+    return aspect_words, labels, _tags(windows, words, starts, ends)
 
-    tags = np.where(aspect_words.any(axis=1), CONTINUES, OUTSIDE)
-    tags[(words[:, None, :] == starts[..., None]).any(axis=1)] = BEGINS
+
+def _tags(windows: Windows, words: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """From each window's (batch, spans) bounds."""
+    after_start, before_end = words[:, None] - starts[..., None], words[:, None] < ends[..., None]
+    tags = np.where(((after_start >= 0) & before_end).any(axis=1), CONTINUES, OUTSIDE)
+    tags[(after_start == 0).any(axis=1)] = BEGINS
     in_core = (words >= windows.core_starts[:, None]) & (words < windows.core_ends[:, None])
-    return aspect_words, labels, np.where(in_core, tags, -1)
+    return np.where(in_core, tags, -1)
+
+
+def _opinion_targets(corpus: Corpus, windows: Windows, words: np.ndarray) -> dict[str, np.ndarray]:
+    """`tags` are -1 outside the core, and throughout a window whose data set marks no opinions."""
+    opinions = corpus.opinions
+    if opinions is None:
+        count = words.shape[1]
+        return {
+            "tags": np.full(words.shape, -1),
+            "links": np.full((len(words), count + 1, count), NO_LINK, np.int8),
+            "marks_unnamed": np.zeros(len(words), bool),
+        }
+    firsts, lasts = np.searchsorted(opinions.word_starts, [windows.starts, windows.core_ends])
+    chosen = firsts[:, None] + np.arange((lasts - firsts).max())
+    real = chosen < lasts[:, None]
+    starts, ends = np.full((2, *chosen.shape), -1)
+    starts[real], ends[real] = opinions.word_starts[chosen[real]], opinions.word_ends[chosen[real]]
+    sentences = np.searchsorted(corpus.sentence_offsets, windows.core_starts, "right") - 1
+    return {
+        "tags": np.where(opinions.marked[sentences, None], _tags(windows, words, starts, ends), -1),
+        "links": link_labels(opinions, chosen, real, words),
+        "marks_unnamed": opinions.marks_unnamed[sentences],
+    }

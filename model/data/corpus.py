@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.arrays import list_lengths, list_values, offsets_of, per_word, ranges
 from cmvfuse.model.data.graphs import Graph
+from cmvfuse.model.data.opinions import Opinions, has_opinions, read_opinions
 from cmvfuse.model.data.pieces import WordTokenizer
 from cmvfuse.settings import Settings
 from cmvfuse.views import VIEWS
@@ -42,6 +43,9 @@ class Corpus:
     """Of the views that are on."""
     knowledge_rows: np.ndarray
     aspects: Aspects
+    opinions: Opinions | None
+    """If the network finds opinions and the split marks any."""
+    typed: bool
 
     @property
     def word_count(self) -> int:
@@ -52,9 +56,8 @@ def build_corpus(table: pa.Table, tokenizer: WordTokenizer, settings: Settings) 
     """Flatten rows of `build_features`."""
     lengths = list_lengths(table["words"])
     offsets = offsets_of(lengths)
-    layers = dict(settings.network.layers)
     graphs: dict[str, Graph] = {
-        view.name: pkgutil.resolve_name(view.graph)(table, offsets, layers[view.name])
+        view.name: pkgutil.resolve_name(view.graph)(table, offsets, settings.network)
         for view in VIEWS
         if view.graph and getattr(settings.views, view.name)
     }
@@ -64,6 +67,7 @@ def build_corpus(table: pa.Table, tokenizer: WordTokenizer, settings: Settings) 
         for graph in graphs.values():
             graph.move_words(places)
     pieces, piece_offsets = _split_words(table, offsets, tokenizer)
+    wants_opinions = settings.network.opinions and has_opinions(table)
     return Corpus(
         table=table,
         sentence_offsets=offsets,
@@ -72,6 +76,8 @@ def build_corpus(table: pa.Table, tokenizer: WordTokenizer, settings: Settings) 
         graphs=graphs,
         knowledge_rows=per_word(table["knowledge_rows"], lengths, missing=-1),
         aspects=_read_aspects(table["aspects"], offsets),
+        opinions=read_opinions(table, offsets) if wants_opinions else None,
+        typed=settings.network.typed,
     )
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ import numpy as np
 from cmvfuse.formats import layout
 from cmvfuse.formats.records import POLARITIES
 from cmvfuse.formats.shards import list_splits, open_split, provenance_of
+from cmvfuse.model.data.opinions import has_opinions
 from cmvfuse.model.evaluation.scores import polarity_scores, right_in_every_variant, set_f1
+from cmvfuse.model.evaluation.triplets import triplet_f1, triplets_by_text
 from cmvfuse.model.folder import find_model, load_model, warn_of_other_parsers
 from cmvfuse.model.prediction.aspects import PredictedAspects, predict_aspects
 from cmvfuse.model.prediction.inference import ready_to_predict
@@ -32,8 +34,7 @@ def run(settings: Settings, root: Path = Path()) -> None:
                 continue
             table = open_split(features, split)
             predicted = predict_aspects(model, table, extract=True)
-            with (predictions / f"{split}.jsonl").open("w", encoding="utf-8") as file:
-                file.writelines(json.dumps(line) + "\n" for line in _lines(predicted))
+            _write_lines(predictions / f"{split}.jsonl", _lines(predicted))
             pairs[split] = [(a["label"], a["polarity"]) for a in predicted.given if a["label"]]
             if pairs[split]:
                 metrics[split] = scores = score(predicted)
@@ -41,6 +42,11 @@ def run(settings: Settings, root: Path = Path()) -> None:
                     f"{split}: accuracy {scores['accuracy']:.4f}, "
                     f"macro-F1 {scores['macro_f1']:.4f} over {', '.join(scores['classes'])}"
                 )
+            if predicted.opinions_on_found is not None and has_opinions(table):
+                texts = triplets_by_text(table, predicted.opinions_on_found)
+                _write_lines(predictions / f"{split}.triplets.jsonl", texts)
+                metrics.setdefault(split, {})["triplet_f1"] = f1 = triplet_f1(texts)
+                note(f"{split}: triplet F1 {f1:.4f}")
     write_json(root / layout.METRICS, metrics)
     with replacing(reports / "confusion.csv") as partial, partial.open("w", newline="") as file:
         shown = pairs.get("test") or pairs.get("dev") or []
@@ -62,6 +68,11 @@ def score(predicted: PredictedAspects) -> dict[str, Any]:
         scores["span_f1"] = set_f1({key[:3] for key in gold}, {key[:3] for key in found})
         scores["span_and_polarity_f1"] = set_f1(gold, found)
     return scores
+
+
+def _write_lines(path: Path, lines: Iterable[dict[str, Any]]) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(line) + "\n" for line in lines)
 
 
 def _lines(predicted: PredictedAspects) -> Iterator[dict[str, Any]]:

@@ -19,8 +19,11 @@ from cmvfuse.model.network.graphs import (
     identity_like,
     semantic_adjacency,
 )
+from cmvfuse.model.network.opinions import OpinionHead
+from cmvfuse.model.network.types import PairTypes, WordTypes
 from cmvfuse.nn.hardware import without_cudnn_attention
 from cmvfuse.settings.training import NetworkSettings, Views
+from cmvfuse.views import VIEWS
 
 
 @dataclass
@@ -29,6 +32,10 @@ class Output:
     """(batch, words, polarities). The classifier is linear, so an aspect's are its words' mean."""
     tag_logits: Tensor | None
     """(batch, words, tags), if the network extracts aspects."""
+    opinion_logits: Tensor | None
+    """(batch, words, tags), if it finds opinions."""
+    link_logits: Tensor | None
+    """(batch, words + 1, words, 1 + polarities), likewise: see `OpinionHead`."""
     words: Tensor
     """(batch, words, width): the encoder's vectors at the network's width."""
     views: dict[str, Tensor]
@@ -68,13 +75,22 @@ class CmvFuse(nn.Module):
             table = torch.from_numpy(np.pad(knowledge, ((0, 1), (0, 0))))
             self.register_buffer("knowledge_vectors", table, persistent=False)
             self.widen_knowledge = nn.Linear(knowledge.shape[1], width, bias=False)
+            nn.init.normal_(self.widen_knowledge.weight, std=0.1 / knowledge.shape[1] ** 0.5)
+        typed = [v.name for v in VIEWS if v.graph and getattr(views, v.name) and settings.typed]
+        self.word_types = nn.ModuleDict({view: WordTypes(width=width) for view in typed})
+        wants_pairs = settings.opinions or (settings.typed and hierarchical)
+        self.pair_types = PairTypes(typed) if wants_pairs else None
         self.fusion = (
-            HierarchicalFusion(views, encoder_width=wide, width=width, heads=heads)
+            HierarchicalFusion(
+                views, encoder_width=wide, width=width, heads=heads, typed=settings.typed
+            )
             if hierarchical
             else ConcatFusion(views, encoder_width=wide, width=width)
         )
         self.classifier = nn.Linear(self.fusion.width, len(POLARITIES))
-        self.tagger = nn.Linear(wide, 3) if settings.extract_aspects else None
+        tagged = wide + self.fusion.width * settings.typed
+        self.tagger = nn.Linear(tagged, 3) if settings.extract_aspects else None
+        self.opinion_head = OpinionHead(width=tagged) if settings.opinions else None
 
     def forward(self, batch: Batch) -> Output:
         with without_cudnn_attention():
@@ -93,19 +109,30 @@ class CmvFuse(nn.Module):
             graphs["semantic"] = semantic_adjacency(attention, top_k=top_k)
         if without in graphs:
             graphs[without] = graphs[without] * identity_like(graphs[without])
-        views = {view: gcn(words, graphs[view]) for view, gcn in self.gcns.items()}
+        inputs = dict.fromkeys(self.gcns, words)
+        for view, types in batch.word_types.items():
+            inputs[view] = words + self.word_types[view](types) * (view != without)
+        views = {view: gcn(inputs[view], graphs[view]) for view, gcn in self.gcns.items()}
+        paths = {view: ids for view, ids in batch.paths.items() if view != without}
+        pairs = None if self.pair_types is None else self.pair_types(paths, batch.word_mask)
 
         rows = batch.knowledge_rows
         if without == "knowledge":
             rows = torch.full_like(rows, -1)
         if self.views.knowledge:
             vectors = self.look_up(rows)
-            # At this length a vector's elements are of the size of the encoder's.
             views["knowledge"] = self.widen_knowledge(vectors * vectors.shape[-1] ** 0.5)
-        fused = self.fusion(encoded, words, views, batch.word_mask, rows >= 0)
+        fused = self.fusion(encoded, words, views, batch.word_mask, rows >= 0, pairs)
+        final = self.dropout(fused.states)
+        tagged = torch.cat([encoded, final], dim=-1) if self.settings.typed else encoded
+        verdicts, opinions, links = self.classifier(final).float(), None, None
+        if self.opinion_head is not None:
+            opinions, links = self.opinion_head(tagged, pairs, verdicts)
         return Output(
-            word_logits=self.classifier(self.dropout(fused.states)).float(),
-            tag_logits=None if self.tagger is None else self.tagger(encoded).float(),
+            word_logits=verdicts,
+            tag_logits=None if self.tagger is None else self.tagger(tagged).float(),
+            opinion_logits=opinions,
+            link_logits=links,
             words=words,
             views=views,
             attention=attention,

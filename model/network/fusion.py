@@ -6,11 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from cmvfuse.model.network.graphs import split_heads
+from cmvfuse.model.network.types import PAIR_WIDTH
 from cmvfuse.nn.hardware import fp32_on_cpu
 from cmvfuse.settings.training import Views
 
 _PAPER_VIEWS = ("amr", "dependency", "constituency", "semantic", "knowledge")
 """Those that the equations place. Any other joins after Eq 9, through a gate of its own."""
+_KNOWLEDGE_GATE_START = 2.0
+"""Eq 12 then keeps 88% of h_inter, which is where the context is."""
 
 
 @dataclass
@@ -33,12 +36,11 @@ class Attention(nn.Module):
         self.heads = heads
 
     def forward(self, states: Tensor, context: Tensor, mask: Tensor) -> Tensor:
+        """`mask` is True on what may be heard, or else is added to the scores."""
         projected = self.query(states), self.key(context), self.value(context)
         with fp32_on_cpu(states):
             query, key, value = (split_heads(part.float(), self.heads) for part in projected)
-            heard = nn.functional.scaled_dot_product_attention(
-                query, key, value, mask[:, None, None]
-            )
+            heard = nn.functional.scaled_dot_product_attention(query, key, value, mask)
         return self.out(heard.transpose(1, 2).flatten(2))
 
 
@@ -76,7 +78,9 @@ class HierarchicalFusion(nn.Module):
     A gate with one of its views off passes the other; with both off, the encoder's vectors.
     """
 
-    def __init__(self, views: Views, *, encoder_width: int, width: int, heads: int) -> None:
+    def __init__(
+        self, views: Views, *, encoder_width: int, width: int, heads: int, typed: bool
+    ) -> None:
         super().__init__()
         gated = {
             "syntax": views.constituency and views.dependency,
@@ -88,6 +92,8 @@ class HierarchicalFusion(nn.Module):
         self.gates = nn.ModuleDict(
             {name: nn.Linear(2 * width, width) for name, needed in gated.items() if needed}
         )
+        if views.knowledge:
+            nn.init.constant_(self.gates["knowledge"].bias, _KNOWLEDGE_GATE_START)
         self.local = Refine(width=width, heads=heads)
         self.intermediate = Refine(width=width, heads=heads)
         self.feed_forward = nn.Sequential(
@@ -96,10 +102,17 @@ class HierarchicalFusion(nn.Module):
         self.whole = Refine(width=width, heads=heads)
         self.cross_modal = CrossModal(encoder_width=encoder_width, width=width, heads=heads)
         self.level_logits = nn.Parameter(torch.zeros(3))
+        self.path_biases = nn.Linear(PAIR_WIDTH, 3 * heads, bias=False) if typed else None
         self.width = width
 
     def forward(
-        self, encoded: Tensor, words: Tensor, views: dict[str, Tensor], mask: Tensor, known: Tensor
+        self,
+        encoded: Tensor,
+        words: Tensor,
+        views: dict[str, Tensor],
+        mask: Tensor,
+        known: Tensor,
+        pairs: Tensor | None,
     ) -> Fused:
         """Fuse the views that are on.
 
@@ -109,8 +122,14 @@ class HierarchicalFusion(nn.Module):
             views: (batch, words, width) for each view.
             mask: (batch, words), True on real words.
             known: (batch, words), True on words that have a knowledge vector.
+            pairs: (batch, words, words, PAIR_WIDTH), which bias each level's attention if typed.
         """
-        gates = {}
+        gates, mask = {}, mask[:, None, None]
+        local = intermediate = everywhere = mask
+        if self.path_biases is not None:
+            with fp32_on_cpu(words):
+                biases = self.path_biases(pairs).float().permute(0, 3, 1, 2)
+            local, intermediate, everywhere = biases.masked_fill(~mask, -torch.inf).chunk(3, dim=1)
 
         def blend(name: str, first: Tensor | None, second: Tensor | None) -> Tensor:
             if first is None or second is None:
@@ -119,14 +138,15 @@ class HierarchicalFusion(nn.Module):
             return second + gate * (first - second)
 
         syntax = blend("syntax", views.get("constituency"), views.get("dependency"))  # Eq 6, 7
-        syntax = self.local(syntax, syntax, mask)  # Eq 8
+        syntax = self.local(syntax, syntax, local)  # Eq 8
         meaning = blend("meaning", views.get("semantic"), views.get("amr"))  # Eq 9
         for view in self.further_views:
             meaning = blend(view, meaning, views[view])
-        meaning = self.intermediate(meaning, syntax, mask)  # Eq 10
+        meaning = self.intermediate(meaning, syntax, intermediate)  # Eq 10
         inter = self.feed_forward(torch.cat([syntax, meaning, words], dim=-1))  # Eq 11
         informed = blend("knowledge", inter, views.get("knowledge"))  # Eq 12
-        whole = self.whole(torch.where(known[..., None], informed, inter), inter, mask)  # Eq 13
+        informed = torch.where(known[..., None], informed, inter)
+        whole = self.whole(informed, inter, everywhere)  # Eq 13
         enhanced = self.cross_modal(encoded, whole, mask)
         weights = self.level_logits.softmax(dim=0)
         return Fused(weights[0] * syntax + weights[1] * inter + weights[2] * enhanced, gates)
@@ -140,6 +160,12 @@ class ConcatFusion(nn.Module):
         self.width = encoder_width + width * sum(views.model_dump().values())
 
     def forward(
-        self, encoded: Tensor, words: Tensor, views: dict[str, Tensor], mask: Tensor, known: Tensor
+        self,
+        encoded: Tensor,
+        words: Tensor,
+        views: dict[str, Tensor],
+        mask: Tensor,
+        known: Tensor,
+        pairs: Tensor | None,
     ) -> Fused:
         return Fused(torch.cat([encoded, *views.values()], dim=-1))

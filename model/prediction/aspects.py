@@ -7,55 +7,85 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cmvfuse.formats.records import POLARITIES, Row
+from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.folder import Model
 from cmvfuse.model.prediction.inference import infer, probabilities
+from cmvfuse.model.prediction.links import Link
+from cmvfuse.model.prediction.spans import Spans, mean_over_spans
 
-_SENTENCE_COLUMNS = ("text_index", "text_id", "group", "sentence")
+_SENTENCE_COLUMNS = ("text_index", "text_id", "group", "source", "sentence")
 
 
 @dataclass
 class PredictedAspects:
-    """An aspect has `term`, `start`, `end`, `polarity`, `probabilities` and sentence columns."""
+    """Each span has `term`, `start`, `end`, `polarity` and its sentence's columns.
+
+    An aspect has `probabilities`. An opinion has a `probability`, and its `aspect`'s row or None.
+    """
 
     given: list[Row]
     """The table's own aspects, in order. `label` is the polarity that they came with."""
     found: list[Row] | None
     """What the tagger found, if it was asked and the model has one."""
     cut: int
+    opinions_on_given: list[Row] | None = None
+    """Likewise, if the model finds opinions."""
+    opinions_on_found: list[Row] | None = None
 
 
 def predict_aspects(model: Model, features: pa.Table, *, extract: bool) -> PredictedAspects:
     corpus = model.read(features)
     answers = infer(model, corpus, extract=extract)
-    sentences = features.select(_SENTENCE_COLUMNS).to_pylist()
-
-    def verdicts(logits: np.ndarray) -> list[Row]:
-        return [
-            {
-                "polarity": POLARITIES[chances.index(max(chances))],
-                "probabilities": dict(zip(POLARITIES, chances, strict=True)),
-            }
-            for chances in probabilities(logits, model.temperature).round(6).tolist()
-        ]
-
+    records = _Records(corpus, model.temperature)
     aspects = [
         sentence | aspect | {"label": aspect["polarity"]}
-        for sentence, listed in zip(sentences, features["aspects"].to_pylist(), strict=True)
+        for sentence, listed in zip(records.sentences, features["aspects"].to_pylist(), strict=True)
         for aspect in listed
     ]
-    given = [a | verdict for a, verdict in zip(aspects, verdicts(answers.logits), strict=True)]
+    given = records.with_verdicts(aspects, answers.logits)
     if answers.found is None:
         return PredictedAspects(given, None, answers.cut)
 
-    spans, offsets = answers.found, corpus.sentence_offsets
-    starts = pc.list_flatten(features["word_starts"]).to_numpy()
-    ends = pc.list_flatten(features["word_ends"]).to_numpy()
-    found = []
-    for first, last, verdict in zip(
-        spans.word_starts, spans.word_ends - 1, verdicts(spans.logits), strict=True
-    ):
-        index = int(np.searchsorted(offsets, first.astype(offsets.dtype), "right")) - 1
-        start, end, origin = int(starts[first]), int(ends[last]), int(starts[offsets[index]])
-        term = sentences[index]["sentence"][start - origin : end - origin]
-        found.append(sentences[index] | {"term": term, "start": start, "end": end} | verdict)
-    return PredictedAspects(given, found, answers.cut)
+    spans = list(map(records.span, *answers.found))
+    found = records.with_verdicts(spans, mean_over_spans(answers.word_logits, answers.found))
+    if answers.opinions is None:
+        return PredictedAspects(given, found, answers.cut)
+
+    own = Spans(corpus.aspects.word_starts, corpus.aspects.word_ends)
+    on_given = [records.opinion(link, given) for link in answers.opinions.link(own)]
+    on_found = [records.opinion(link, found) for link in answers.opinions.link(answers.found)]
+    return PredictedAspects(given, found, answers.cut, on_given, on_found)
+
+
+class _Records:
+    def __init__(self, corpus: Corpus, temperature: float) -> None:
+        self.sentences = corpus.table.select(_SENTENCE_COLUMNS).to_pylist()
+        self._offsets, self._temperature = corpus.sentence_offsets, temperature
+        self._starts = pc.list_flatten(corpus.table["word_starts"]).to_numpy()
+        self._ends = pc.list_flatten(corpus.table["word_ends"]).to_numpy()
+
+    def span(self, word_start: int, word_end: int) -> Row:
+        index = int(np.searchsorted(self._offsets, np.int32(word_start), "right")) - 1
+        start, end = int(self._starts[word_start]), int(self._ends[word_end - 1])
+        sentence, origin = self.sentences[index], int(self._starts[self._offsets[index]])
+        term = sentence["sentence"][start - origin : end - origin]
+        return sentence | {"term": term, "start": start, "end": end}
+
+    def with_verdicts(self, spans: list[Row], logits: np.ndarray) -> list[Row]:
+        every = probabilities(logits, self._temperature).round(6).tolist()
+        return [
+            span
+            | {"polarity": POLARITIES[chances.index(max(chances))]}
+            | {"probabilities": dict(zip(POLARITIES, chances, strict=True))}
+            for span, chances in zip(spans, every, strict=True)
+        ]
+
+    def opinion(self, link: Link, aspects: list[Row]) -> Row:
+        """Its probability is that of both the link and the polarity."""
+        linked = probabilities(np.array([link.logits[0], 0]), self._temperature)[0]
+        chances = probabilities(link.logits[1:], self._temperature)
+        return self.span(link.word_start, link.word_end) | {
+            "polarity": POLARITIES[chances.argmax()],
+            "probability": round(float(linked * chances.max()), 6),
+            "aspect": None if link.aspect is None else aspects[link.aspect],
+        }

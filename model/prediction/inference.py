@@ -9,12 +9,14 @@ from torch import Tensor
 
 from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.arrays import ranges
-from cmvfuse.model.data.batch import CONTINUES, OUTSIDE, Batch, fitting_shape, make_batch
+from cmvfuse.model.data.batch import Batch, fitting_shape, make_batch
 from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.data.windows import Windows, place_windows
 from cmvfuse.model.folder import Model
 from cmvfuse.model.network.cmv_fuse import Output
 from cmvfuse.model.network.encoder import mean_over
+from cmvfuse.model.prediction.links import FoundOpinions, generous_tags
+from cmvfuse.model.prediction.spans import Spans, read_spans
 from cmvfuse.nn.hardware import best_device
 from cmvfuse.nn.prepacking import can_pack, prepack
 
@@ -23,21 +25,16 @@ _LENGTH_STEP = {"cpu": 2, "cuda": 32}
 
 
 @dataclass(frozen=True)
-class Found:
-    """The aspects that the tagger found, in order, as the corpus's word indices."""
-
-    word_starts: np.ndarray
-    word_ends: np.ndarray
-    logits: np.ndarray
-
-
-@dataclass(frozen=True)
 class Answers:
     logits: np.ndarray
     """(aspects, polarities), for the corpus's own aspects, before the temperature."""
-    found: Found | None
     cut: int
     """How many of those aspects were read in a window shorter than their text."""
+    found: Spans | None
+    """The aspects that the tagger found, if it was asked."""
+    word_logits: np.ndarray
+    """(words, polarities), of which a found aspect's are its words' mean."""
+    opinions: FoundOpinions | None
 
 
 def ready_to_predict(model: Model, device: str | torch.device | None = None) -> Model:
@@ -70,24 +67,30 @@ def batches(model: Model, corpus: Corpus, windows: Windows) -> Iterator[tuple[Wi
 
 @torch.no_grad()
 def infer(model: Model, corpus: Corpus, *, extract: bool = False) -> Answers:
-    """Classify the corpus's aspects. With `extract`, also find aspects, if the model can."""
-    network = model.network.eval()
+    """Classify the corpus's aspects. With `extract`, also find aspects and opinions, if it can."""
+    network, settings = model.network.eval(), model.network.settings
     extract = extract and network.tagger is not None
-    windows = place_windows(corpus, model.tokenizer, network.settings)
+    windows = place_windows(corpus, model.tokenizer, settings)
     counts = windows.aspect_ends - windows.aspect_starts
     logits = np.zeros((len(corpus.aspects.labels), len(POLARITIES)), dtype=np.float32)
     words = corpus.word_count if extract else 0
     word_logits, tags = np.zeros((words, len(POLARITIES)), np.float32), np.zeros(words, np.int64)
+    opinions = None
+    if extract and settings.opinions:
+        opinions = FoundOpinions(corpus, unnamed=settings.find_opinions == "all")
     for part, batch in batches(model, corpus, windows if extract else windows[counts > 0]):
         output: Output = network(batch)
         fill_aspects(logits, part, mean_over(batch.aspect_words, output.word_logits))
+        core = batch.tags >= 0
         if extract and output.tag_logits is not None:
-            core = batch.tags >= 0
             places = ranges(part.core_starts, part.core_ends - part.core_starts)
             word_logits[places] = output.word_logits[core].cpu().numpy()
-            tags[places] = output.tag_logits[core].argmax(dim=-1).cpu().numpy()
-    found = _read_spans(tags, word_logits, corpus.sentence_offsets) if extract else None
-    return Answers(logits, found, int(counts[windows.cut].sum()))
+            scores = output.tag_logits[core]
+            tags[places] = (generous_tags(scores) if opinions else scores.argmax(-1)).cpu().numpy()
+        if opinions and output.opinion_logits is not None and output.link_logits is not None:
+            opinions.add(part, core, output.opinion_logits, output.link_logits)
+    found = read_spans(tags, corpus.sentence_offsets) if extract else None
+    return Answers(logits, int(counts[windows.cut].sum()), found, word_logits, opinions)
 
 
 def fill_aspects(target: np.ndarray, windows: Windows, values: Tensor) -> None:
@@ -99,13 +102,3 @@ def fill_aspects(target: np.ndarray, windows: Windows, values: Tensor) -> None:
 
 def probabilities(logits: np.ndarray, temperature: float) -> np.ndarray:
     return torch.from_numpy(logits).double().div(temperature).softmax(dim=-1).numpy()
-
-
-def _read_spans(tags: np.ndarray, word_logits: np.ndarray, sentence_offsets: np.ndarray) -> Found:
-    inside = tags != OUTSIDE
-    joined = (tags == CONTINUES) & np.append(False, inside[:-1])
-    joined[sentence_offsets[:-1]] = False
-    starts = np.flatnonzero(inside & ~joined)
-    ends = np.flatnonzero(inside & ~np.append(joined[1:], False)) + 1
-    sums = np.vstack([np.zeros(len(POLARITIES)), word_logits.cumsum(axis=0, dtype=np.float64)])
-    return Found(starts, ends, (sums[ends] - sums[starts]) / (ends - starts)[:, None])

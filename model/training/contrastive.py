@@ -52,7 +52,7 @@ def margin_losses(
     Returns:
         (batch, slots), zero for an anchor without positives or without negatives.
     """
-    states = states.float()
+    states = nn.functional.normalize(states.float(), dim=-1)  # Or the margin is met at once.
     words = torch.arange(mask.shape[1], device=mask.device)
     anchored = states.gather(1, anchors[..., None].expand(-1, -1, states.shape[-1]))
     distances = torch.linalg.vector_norm(anchored[:, :, None] - states[:, None], dim=-1)

@@ -5,12 +5,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cmvfuse.errors import SettingsError
+from cmvfuse.formats.records import Row
 from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.data.pieces import MAX_PIECES_PER_WORD
 from cmvfuse.model.data.windows import Windows, place_windows
 from cmvfuse.model.folder import Model
 
 _FULL_STOPS = ".!"
+_CONNECTIVES = (", and", ", but")
 
 
 class Joiner:
@@ -35,23 +37,31 @@ class Joiner:
         """The candidates that were used, and what they became."""
         drawn = random.permutation(len(self._sentences))[: 2 * self.pairs]
         rows = self.table.take(self._sentences[drawn])
-        corpus = self.model.read(join_sentences(rows.take(pc.sort_indices(rows["source"]))))
+        corpus = self.model.read(join_sentences(rows.take(pc.sort_indices(rows["source"])), random))
         reading = self.model.network.settings.model_copy(update={"context": "text"})
         return self._windows[drawn], corpus, place_windows(corpus, self.model.tokenizer, reading)
 
 
-def join_sentences(table: pa.Table) -> pa.Table:
-    """Make one text of each two rows of `build_features`. Each keeps its graphs and aspects."""
-    words = table["words"].to_pylist()
-    opinions = [{aspect["polarity"] for aspect in row} for row in table["aspects"].to_pylist()]
-    for first in range(0, len(table), 2):
-        left, right = words[first : first + 2]
-        if not left[-1].strip(_FULL_STOPS):
+def join_sentences(table: pa.Table, random: np.random.Generator) -> pa.Table:
+    """Make one text of each two rows of `build_features`. Each keeps its graphs and its spans.
+
+    The connective is drawn at random: one that followed the labels would give them away.
+    """
+    rows = table.to_pylist()
+    for number, (left, right) in enumerate(zip(rows[::2], rows[1::2], strict=True)):
+        left["text_index"] = right["text_index"] = number
+        if not left["words"][-1].strip(_FULL_STOPS):
             # In the full stop's place, so that no word's index moves.
-            left[-1] = ", and" if opinions[first] == opinions[first + 1] else ", but"
-            if right[0].istitle() and right[0] != "I":
-                right[0] = right[0].lower()
-    for name, values in {"words": words, "text_index": np.arange(len(table)) // 2}.items():
-        column = pa.array(values, table[name].type)
-        table = table.set_column(table.schema.get_field_index(name), name, column)
-    return table
+            left["words"][-1] = _CONNECTIVES[random.integers(len(_CONNECTIVES))]
+            if right["words"][0].istitle() and right["words"][0] != "I":
+                right["words"][0] = right["words"][0].lower()
+        _shift_spans(right, left["word_ends"][-1])
+    return pa.Table.from_pylist(rows, table.schema)
+
+
+def _shift_spans(row: Row, characters: int) -> None:
+    """An opinion knows its aspect by its offsets, which must be unique within the new text."""
+    for span in row["aspects"] + (row.get("opinions") or []):
+        for name in ("start", "end", "aspect_start", "aspect_end"):
+            if span.get(name) is not None:
+                span[name] += characters

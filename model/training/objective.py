@@ -10,10 +10,10 @@ from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.network.cmv_fuse import CmvFuse, Output
 from cmvfuse.model.network.encoder import mean_over
 from cmvfuse.model.network.graphs import attention_weights
-from cmvfuse.model.training import contrastive
+from cmvfuse.model.training import contrastive, opinions
 from cmvfuse.settings.training import TrainSettings
 
-TERMS = ("polarity", "tagger", "syn", "amr", "kg")
+TERMS = ("polarity", "tagger", "syn", "amr", "kg", "opinions", "links")
 _REFERENCE_BATCH = 16
 """Sums over anchors are scaled to this batch size, so the real one leaves the balance alone."""
 
@@ -37,6 +37,8 @@ class Objective(nn.Module):
             "syn": losses.beta * losses.syn * views.semantic,
             "amr": losses.beta * losses.amr * views.amr,
             "kg": losses.beta * losses.kg * views.knowledge,
+            "opinions": losses.tagger * (network.opinion_head is not None),
+            "links": losses.links * (network.opinion_head is not None),
         }
         if self.weights["kg"]:
             narrow = isinstance(network.narrow, nn.Linear)
@@ -58,6 +60,8 @@ class Objective(nn.Module):
             assert output.tag_logits is not None
             teaches = (batch.real & (batch.sources == 0))[:, None]
             terms["tagger"] = _cross_entropy(output.tag_logits, batch.inputs.tags, teaches, share)
+        if self.network.opinion_head is not None:
+            terms |= self._opinions(output, inputs, batch, share)
         if self.weights["syn"] or self.weights["amr"]:
             terms |= self._margins(output, inputs, batch.real, share)
         if self.weights["kg"]:
@@ -72,6 +76,22 @@ class Objective(nn.Module):
             biases = nn.functional.pad(self.source_bias, (0, 0, 1, 0))
             logits = logits + biases.index_select(0, batch.sources[share])[:, None]
         return _cross_entropy(logits, batch.inputs.labels, batch.real[:, None], share)
+
+    def _opinions(
+        self, output: Output, inputs: Batch, batch: TrainingBatch, share: slice
+    ) -> dict[str, Tensor]:
+        """Means over the words that teach. As with aspects, a side source teaches no tags."""
+        finds_unnamed = self.network.settings.find_opinions == "all"
+        losses = {
+            "opinions": opinions.tag_losses(output, inputs, finds_unnamed=finds_unnamed),
+            "links": opinions.link_losses(output, inputs),
+        }
+        rows = {"opinions": batch.real & (batch.sources == 0), "links": batch.real}
+        words = (batch.inputs.opinions["tags"] >= 0).sum(dim=1)
+        return {
+            name: (loss * rows[name][share, None]).sum() / (words * rows[name]).sum().clamp_min(1)
+            for name, loss in losses.items()
+        }
 
     def _margins(
         self, output: Output, batch: Batch, real: Tensor, share: slice

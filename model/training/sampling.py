@@ -116,7 +116,8 @@ class BatchSampler:
     ) -> TrainingBatch:
         rows = np.resize(chosen, self.rows)
         windows, sources = window_set.windows[rows], window_set.sources[rows]
-        batch = make_batch(window_set.corpus, windows, self.model.tokenizer, self._shape(windows))
+        tokenizer, teach = self.model.tokenizer, self.model.network.settings.opinions
+        batch = make_batch(window_set.corpus, windows, tokenizer, self._shape(windows), teach=teach)
         if self.settings.edge_dropout:
             batch = _drop_edges(batch, self.settings.edge_dropout, random)
         return TrainingBatch(

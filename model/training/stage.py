@@ -13,7 +13,7 @@ import torch
 from cmvfuse.formats import layout
 from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.formats.records import POLARITIES
-from cmvfuse.formats.shards import list_splits, open_split, provenance_of
+from cmvfuse.formats.shards import list_splits, open_split
 from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.evaluation.scores import polarity_scores
 from cmvfuse.model.folder import Model, find_model, save_model
@@ -41,7 +41,7 @@ def run(settings: Settings, root: Path = Path()) -> None:
     splits = list_splits(features)  # It checks every file, the knowledge table too.
     table = open_split(features, "train")
     knowledge = KnowledgeTable.load(features / layout.TABLE_COPY)
-    model = starting_model(settings, knowledge, provenance_of(table))
+    model = starting_model(settings, knowledge, table)
     corpus = model.read(table)
     trainer = Trainer(model, corpus, settings.train, devices)
     for missing in np.setdiff1d(range(len(POLARITIES)), corpus.aspects.labels):

@@ -3,17 +3,28 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from cmvfuse.errors import SettingsError
 from cmvfuse.formats.knowledge_table import KnowledgeTable
-from cmvfuse.formats.shards import Provenance
+from cmvfuse.formats.shards import Provenance, provenance_of
+from cmvfuse.model.data.opinions import has_opinions
 from cmvfuse.model.folder import Model, find_model, load_model, new_model
 from cmvfuse.model.network.cmv_fuse import CmvFuse
 from cmvfuse.settings import Settings
 from cmvfuse.views import VIEW_OF_STAGE
 
+_OPINIONS = ("none", "named", "all")
 
-def starting_model(settings: Settings, table: KnowledgeTable, provenance: Provenance) -> Model:
+
+def starting_model(settings: Settings, table: KnowledgeTable, sentences: pa.Table) -> Model:
+    provenance = provenance_of(sentences)
+    # A head that has learned nothing would answer at random.
+    marked = _marked_opinions(sentences) if settings.train.losses.tagger else "none"
+    taught = min(settings.network.find_opinions, marked, key=_OPINIONS.index)
+    network = settings.network.model_copy(update={"find_opinions": taught})
+    settings = settings.model_copy(update={"network": network})
     if settings.train.start_from is None:
         model = new_model(settings, table, provenance)
         model.network.encoder.check(model.tokenizer)
@@ -29,19 +40,32 @@ def starting_model(settings: Settings, table: KnowledgeTable, provenance: Proven
     return model
 
 
+def _marked_opinions(sentences: pa.Table) -> str:
+    if not has_opinions(sentences):
+        return "none"
+    aspects = pc.struct_field(pc.list_flatten(sentences["opinions"]), "aspect_start")
+    return "all" if aspects.null_count else "named"
+
+
 def _continued(settings: Settings, table: KnowledgeTable, provenance: Provenance) -> Model:
-    """The trained model's views and network replace those of `params.yaml`, but for its windows."""
+    """The trained model's views and network replace those of `params.yaml`, but for its windows.
+
+    It also gains the opinions that it could not find, if the data marks them.
+    """
     if settings.train.store == "adapter":
         raise SettingsError("a model with `train.start_from` must be stored whole")
     earlier = load_model(find_model(settings.train.start_from))
     reading = settings.network.model_dump(include={"context", "max_length"})
+    reading["find_opinions"] = max(
+        settings.network.find_opinions, earlier.settings.network.find_opinions, key=_OPINIONS.index
+    )
     shape, views = earlier.settings.network.model_copy(update=reading), earlier.settings.views
     # The shards hold rows of their own table; the network knows the earlier table's vectors.
     rows = {word: row for row, word in enumerate(earlier.table.words)}
     vectors = np.pad(earlier.table.vectors, ((0, 1), (0, 0)))
     table = replace(table, vectors=vectors[[rows.get(word, -1) for word in table.words]])
     network = CmvFuse(earlier.network.encoder.pretrained, shape, views, table.vectors)
-    network.load_state_dict(earlier.network.state_dict())
+    network.load_state_dict(network.state_dict() | earlier.network.state_dict())
     settings = settings.model_copy(update={"network": shape, "views": views})
     revision = earlier.encoder_revision
     return Model(network, earlier.tokenizer, table, settings, provenance, encoder_revision=revision)

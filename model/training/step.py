@@ -40,6 +40,7 @@ class Stepper:
         rates = {
             "encoder": settings.learning_rate,
             "adapter": settings.adapter_learning_rate,
+            "labels": settings.label_learning_rate,
             "fusion": settings.fusion_learning_rate,
         }
         groups = parameter_groups(objective, rates, settings.weight_decay)

@@ -12,6 +12,13 @@ from cmvfuse.model.network.frozen import frozen_modules, lowest_layers
 from cmvfuse.nn.adapters import add_adapters
 from cmvfuse.system.progress import note
 
+_PARTS = {
+    "lora_": "adapter",
+    "pretrained.": "encoder",
+    "label_vectors": "labels",
+    "role_weights": "labels",
+}
+
 
 class SeenRows(nn.Module):
     """An embedding table of which only the training data's pieces are parameters.
@@ -68,14 +75,13 @@ def trainable(
 def parameter_groups(
     objective: nn.Module, rates: dict[str, float], weight_decay: float
 ) -> list[dict[str, Any]]:
-    """AdamW's groups, with a rate each for the `encoder`, `adapter`s and `fusion` network."""
+    """AdamW's groups, with a rate each for the `encoder`, `adapter`s, `labels` and `fusion`."""
     groups: dict[tuple[str, bool], list[nn.Parameter]] = {}
     for name, parameter in objective.named_parameters():
         if parameter.requires_grad:
-            part = (
-                "adapter" if "lora_" in name else "encoder" if "pretrained." in name else "fusion"
-            )
-            decays = parameter.ndim > 1 and "embed" not in name and not name.endswith(".rows")
+            part = next((part for mark, part in _PARTS.items() if mark in name), "fusion")
+            looked_up = part == "labels" or "embed" in name or name.endswith(".rows")
+            decays = parameter.ndim > 1 and not looked_up
             groups.setdefault((part, decays), []).append(parameter)
     return [
         {"params": parameters, "lr": rates[part], "weight_decay": weight_decay * decays}

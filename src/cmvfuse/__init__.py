@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cmvfuse.errors import CmvfuseError
-from cmvfuse.formats.results import AspectPrediction, Prediction
+from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Prediction
 from cmvfuse.system.process import undoing_import_effects
 
 if TYPE_CHECKING:
     from cmvfuse.api import Predictor
 
-__all__ = ["AspectPrediction", "CmvfuseError", "Prediction", "load"]
+__all__ = ["AspectPrediction", "CmvfuseError", "OpinionPrediction", "Prediction", "load"]
 
 
 def load(

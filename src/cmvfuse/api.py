@@ -9,9 +9,9 @@ from typing import Any
 from cmvfuse.errors import InputError
 from cmvfuse.formats import layout
 from cmvfuse.formats.records import Row, Text
-from cmvfuse.formats.results import AspectPrediction, Prediction
+from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Prediction
 from cmvfuse.model.folder import find_model, load_model, warn_of_other_parsers
-from cmvfuse.model.prediction.aspects import predict_aspects
+from cmvfuse.model.prediction.aspects import PredictedAspects, predict_aspects
 from cmvfuse.model.prediction.inference import ready_to_predict
 from cmvfuse.pipeline.analysis import Analyzer, for_new_text, in_chunks, with_successors
 from cmvfuse.pipeline.features.stage import as_features
@@ -102,13 +102,11 @@ class Predictor:
         features = as_features(sentences)
         # 4. Run the network, as `evaluate` does.
         any_bare = not all(text.aspects for text in asked.values())
-        answers = predict_aspects(self.model, features, extract=any_bare)
+        finds_opinions = self.model.settings.network.opinions
+        answers = predict_aspects(self.model, features, extract=any_bare or finds_opinions)
         self._cut += answers.cut
-        # 5. Hand each text its aspects. One that came with aspects gains no more.
-        found = [row for row in answers.found or [] if not texts[row["text_index"]].aspects]
-        for row in answers.given + found:
-            aspect = AspectPrediction(*(row[field.name] for field in fields(AspectPrediction)))
-            predictions[row["text_index"]].aspects.append(aspect)
+        # 5. Hand each text its aspects and opinions.
+        _hand_out(answers, texts, predictions)
         return predictions, sentences
 
     def _without_verdicts(self, text: Text) -> Prediction:
@@ -131,6 +129,33 @@ class Predictor:
             )
         if self._cut:
             note(f"{self._cut} aspects were read in a window, since their text is long.")
+
+
+def _hand_out(
+    answers: PredictedAspects, texts: Sequence[Text], predictions: list[Prediction]
+) -> None:
+    """A text that came with aspects gains no more, and its opinions are linked to those."""
+    for came_with_aspects, aspects, opinions in (
+        (True, answers.given, answers.opinions_on_given),
+        (False, answers.found, answers.opinions_on_found),
+    ):
+        chosen = {
+            place: prediction
+            for place, prediction in enumerate(predictions)
+            if bool(texts[place].aspects) == came_with_aspects
+        }
+        for row in aspects or []:
+            if prediction := chosen.get(row["text_index"]):
+                row["place"] = len(prediction.aspects)
+                prediction.aspects.append(_record(AspectPrediction, row))
+        for row in opinions or []:
+            if prediction := chosen.get(row["text_index"]):
+                place = row["aspect"] and row["aspect"]["place"]
+                prediction.opinions.append(_record(OpinionPrediction, row | {"aspect": place}))
+
+
+def _record(kind: Any, row: Row) -> Any:
+    return kind(*(row[field.name] for field in fields(kind)))
 
 
 def _as_texts(texts: Any, aspects: Any) -> Iterable[Text]:

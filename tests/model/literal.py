@@ -145,6 +145,7 @@ def eq16(states, anchor, positives, settings):
     negatives = [j for j in range(len(states)) if j not in positives and j != anchor]
     if not positives or not negatives:
         return 0.0
+    states = [state / state.norm().clamp_min(1e-12) for state in states]
     near, far = (
         sum((states[anchor] - states[j]).norm() for j in group) / len(group)
         for group in (positives, negatives)

@@ -49,7 +49,7 @@ def predict(
     format: reading.Format = None,
     sheet: reading.Sheet = None,
 ) -> None:
-    """Print each text with its aspects' polarities and probabilities."""
+    """Print each text with its aspects' polarities and probabilities, and its opinions."""
     import cmvfuse
     from cmvfuse.pipeline.writers import output_format, write_lines
 
@@ -96,10 +96,12 @@ def _lines(
     predictions = predictor.stream(to_predict, extract=extract, early=True)
     for text, prediction in zip(texts, with_progress("predict", predictions, count), strict=True):
         language = prediction.other_language
-        bare += not (prediction.aspects or language)
+        bare += not (prediction.aspects or prediction.opinions or language)
         # On every line, null or not, since the first sets a streamed table's columns.
         mark = {"other_language": language} if predictor.english_only else {}
-        yield line_of(text, **mark) | {"aspects": list(map(asdict, prediction.aspects))}
+        opinions = list(map(asdict, prediction.opinions))
+        line = line_of(text, opinions=opinions, **mark)
+        yield line | {"aspects": list(map(asdict, prediction.aspects))}
     predictor.report()
     if bare:
         why = "none was found" if extract and predictor.finds_aspects else "none was looked for"

@@ -19,8 +19,21 @@ class AspectPrediction:
 
 
 @dataclass(frozen=True, slots=True)
+class OpinionPrediction:
+    """Words that carry a verdict, `text[start:end] == term`, once for each aspect they judge."""
+
+    term: str
+    start: int
+    end: int
+    polarity: Polarity
+    probability: float
+    aspect: int | None
+    """A place in the text's `aspects`, or None if the text does not name what is judged."""
+
+
+@dataclass(frozen=True, slots=True)
 class Prediction:
-    """One text, with its aspects sorted by `start`, and the input's other columns."""
+    """One text, with its aspects and opinions sorted by `start`, and the input's other columns."""
 
     id: str
     text: str
@@ -28,3 +41,4 @@ class Prediction:
     columns: dict[str, Any] = field(default_factory=dict)
     other_language: str | None = None
     """A code such as "es", if the text got no verdict because the model reads only English."""
+    opinions: list[OpinionPrediction] = field(default_factory=list)

@@ -9,6 +9,7 @@ paper:
   network.width: 768
   network.heads: 8
   network.residual: false
+  network.typed: false
   network.layers: {amr: 1, dependency: 5, constituency: 3, semantic: 7}
   train.epochs: 15
   train.batch_size: 32
@@ -22,7 +23,7 @@ paper:
     twitter:
       network.layers: {amr: 6, dependency: 6, constituency: 3, semantic: 6}
 
-fast:
+fast: &fast
   parse_amr.backend: direct
   network.encoder: FacebookAI/roberta-base
   network.reads: sentence
@@ -30,7 +31,16 @@ fast:
   network.adapter_rank: 16
   network.extract_aspects: true
   train.epochs: 8
+  train.fusion_learning_rate: 0.001
+  train.label_learning_rate: 0.03
+  train.losses.tagger: 4.0
   train.average_epochs: 2
+
+small:
+  <<: *fast
+  network.encoder: sentence-transformers/all-MiniLM-L6-v2
+  network.adapter_rank: 0
+  train.learning_rate: 0.0002
 
 best:
   parse_amr.backend: direct

@@ -30,7 +30,14 @@ class NetworkSettings(Section):
     fusion: Literal["hierarchical", "concat"] = "hierarchical"
     residual: bool = True
     semantic_top_k: int = Field(0, ge=0)
+    typed: bool = True
+    root_layer: bool = False
     extract_aspects: bool = False
+    find_opinions: Literal["all", "named", "none"] = "all"
+
+    @property
+    def opinions(self) -> bool:
+        return self.extract_aspects and self.find_opinions != "none"
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -48,8 +55,9 @@ class LossSettings(Section):
     beta: float = Field(0.05, ge=0)
     margin: float = Field(0.2, ge=0)
     delta: float = Field(10.0, gt=0)
-    temperature: float = Field(0.07, gt=0)
+    temperature: float = Field(1.0, gt=0)
     tagger: float = Field(1.0, ge=0)
+    links: float = Field(4.0, gt=0)
 
 
 class TrainSettings(Section):
@@ -60,6 +68,7 @@ class TrainSettings(Section):
     learning_rate: float = Field(1e-4, gt=0)
     adapter_learning_rate: float = Field(4e-4, gt=0)
     fusion_learning_rate: float = Field(5e-4, gt=0)
+    label_learning_rate: float = Field(1e-2, gt=0)
     warmup_share: float = Field(0.1, ge=0, lt=1)
     weight_decay: float = Field(0.01, ge=0)
     dropout: float = Field(0.1, ge=0, lt=1)

@@ -59,7 +59,8 @@ def eq3(row, layers):
             for node, tall in zip(tree, heights, strict=True)
         )
 
-    depths = [math.ceil(k * max(heights, default=0) / layers) for k in range(1, layers + 1)]
+    below_root = sum(not together(0, words[-1], d) for d in range(1, max(heights, default=0) + 1))
+    depths = [math.ceil(k * below_root / layers) for k in range(1, layers + 1)]
     return np.array([[[together(i, j, d) for j in words] for i in words] for d in depths])
 
 

@@ -49,7 +49,8 @@ def single_aspect_rows(lengths):
     ],
 )
 def test_eq_4_to_14_equal_loops_over_single_sentences(tiny_encoder, changes):
-    model, rows = shaken(tiny.tiny_model(tiny_encoder, **changes)), single_aspect_rows([2, 9, 5])
+    model = shaken(tiny.tiny_model(tiny_encoder, network__typed=False, **changes))
+    rows = single_aspect_rows([2, 9, 5])
     batched = logits(model, tiny.whole_batch(model, rows, step=8))[:, 0]
     with torch.no_grad():
         looped = [literal.forward(model.network, tiny.whole_batch(model, [row]))[0] for row in rows]
@@ -57,16 +58,32 @@ def test_eq_4_to_14_equal_loops_over_single_sentences(tiny_encoder, changes):
 
 
 def test_eq_15_to_21_equal_loops_over_single_sentences(tiny_encoder):
-    model = shaken(tiny.tiny_model(tiny_encoder, train__losses={"beta": 0.5, "margin": 2.0}))
+    losses = {"beta": 0.5, "margin": 2.0, "temperature": 0.07}
+    model = shaken(tiny.tiny_model(tiny_encoder, network__typed=False, train__losses=losses))
     rows = single_aspect_rows([2, 28, 6, 7])  # From 26 words up a sentence has two anchors.
     objective = Objective(model.network, model.settings.train)
     with torch.no_grad():
-        total, (entropy, _, syn, amr, kg) = objective(
+        total, (entropy, _, syn, amr, kg, *_) = objective(
             training_batch(tiny.whole_batch(model, rows, 8))
         )
         looped = literal.losses(objective, [tiny.whole_batch(model, [row]) for row in rows])
     assert min(looped) > 0
     assert [float(x) for x in (total, entropy, syn, amr, kg)] == pytest.approx(looped, rel=1e-4)
+
+
+def test_at_the_start_no_contrastive_term_is_dead_and_knowledge_drowns_nothing(tiny_encoder):
+    model = tiny.tiny_model(tiny_encoder, network__typed=False, network__residual=False)
+    batch = tiny.whole_batch(model, tiny.random_sentences([9, 14, 6] * 4))
+    objective = Objective(model.network, model.settings.train)
+    with torch.no_grad():
+        syn, amr = terms = objective(training_batch(batch))[1][2:4]
+        assert syn > 0 < amr
+        output = model.network(batch)
+        assert output.gates["knowledge"].mean() > 0.8
+        assert output.views["knowledge"].std() < 0.2
+        for view in ("semantic", "amr"):  # The margin cannot be met by spreading the states out.
+            model.network.gcns[view].linears[-1].weight *= 100
+        torch.testing.assert_close(objective(training_batch(batch))[1][2:4], terms)
 
 
 def test_rows_that_fill_a_batch_and_sharing_it_out_change_no_loss(tiny_encoder):
@@ -76,7 +93,7 @@ def test_rows_that_fill_a_batch_and_sharing_it_out_change_no_loss(tiny_encoder):
         Objective(model.network, model.settings.train),
     )
     plain = objective(training_batch(tiny.whole_batch(model, rows)))[1]
-    filled = training_batch(tiny.whole_batch(model, rows + rows[:1]))
+    filled = training_batch(tiny.whole_batch(model, [*rows, rows[0] | {"text_index": 3}]))
     filled.real[-1] = False
     shares = [objective(filled, slice(device, None, 2))[1] for device in range(2)]
     torch.testing.assert_close(sum(shares), plain)
@@ -92,14 +109,14 @@ def test_every_parameter_gets_a_gradient(tiny_encoder, fusion, off):
         network={"fusion": fusion, "reads": "sentence", "extract_aspects": True, "width": 8}
         | {"encoder": str(tiny_encoder), "heads": 2},
     )
-    objective = Objective(model.network, model.settings.train)
-    total, terms = objective(
-        training_batch(tiny.whole_batch(model, tiny.random_sentences([9, 14, 6])))
-    )
+    objective = Objective(shaken(model).network, model.settings.train)
+    rows = tiny.random_sentences([9, 14, 6])
+    rows[0]["opinions"][0] |= {"aspect_start": None, "aspect_end": None}
+    total, terms = objective(training_batch(tiny.whole_batch(model, rows)))
     total.backward()
     idle = [n for n, p in objective.named_parameters() if p.grad is None or not p.grad.any()]
     assert idle == []
-    for term, view in zip(terms[2:], ("semantic", "amr", "knowledge"), strict=True):
+    for term, view in zip(terms[2:5], ("semantic", "amr", "knowledge"), strict=True):
         assert (term == 0) == (view in off)
 
 
@@ -108,7 +125,7 @@ def test_each_loss_has_a_switch(tiny_encoder, loss):
     model = tiny.tiny_model(tiny_encoder, train__losses={loss: 0})
     objective = Objective(model.network, model.settings.train)
     _, terms = objective(training_batch(tiny.whole_batch(model, tiny.random_sentences([9, 14, 6]))))
-    assert [name for name, t in zip(("syn", "amr", "kg"), terms[2:], strict=True) if t == 0] == [
+    assert [name for name, t in zip(("syn", "amr", "kg"), terms[2:5], strict=True) if t == 0] == [
         loss
     ]
 

@@ -1,5 +1,7 @@
+import re
 from collections import Counter
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -49,26 +51,36 @@ def test_an_epoch_teaches_each_aspect_once_whether_joined_or_not(tiny_encoder, s
         assert (sum(step.real.sum() for step in epoch) < len(ROWS)) == (share > 0)
 
 
-def test_the_conjunction_follows_the_labels_and_replaces_only_a_full_stop():
-    def sentence(text, polarity):
-        aspect = {"polarity": polarity}
-        return {"words": text.split(), "aspects": [aspect], "text_index": 7}
+def test_the_connective_replaces_only_a_full_stop_and_says_nothing_of_the_labels():
+    def sentence(text, polarity="positive"):
+        spans = {"aspects": [{"polarity": polarity}], "word_ends": [len(text)]}
+        return {"words": text.split(), "text_index": 7} | spans
 
-    rows = [
-        sentence("Good food .", "positive"),
-        sentence("The staff is rude .", "negative"),
-        sentence("Good food !!", "positive"),
-        sentence("I like the view", "positive"),
-        sentence("Is it good food ?", "neutral"),
-        sentence("Slow service", "negative"),
-    ]
-    joined = join_sentences(pa.Table.from_pylist(rows))
-    assert " ".join(word for words in joined["words"].to_pylist() for word in words) == (
-        "Good food , but the staff is rude . "
-        "Good food , and I like the view "
-        "Is it good food ? Slow service"
+    def join(rows):
+        joined = join_sentences(pa.Table.from_pylist(rows), np.random.default_rng(0))
+        assert joined["text_index"].to_pylist() == [place // 2 for place in range(len(rows))]
+        return " ".join(word for words in joined["words"].to_pylist() for word in words)
+
+    texts = ["Good food .", "The staff is rude .", "Good food !!", "I like it", "Good ?", "Slow"]
+    assert re.fullmatch(
+        r"Good food , (and|but) the staff is rude \. Good food , (and|but) I like it Good \? Slow",
+        join(list(map(sentence, texts))),
     )
-    assert joined["text_index"].to_pylist() == [0, 0, 1, 1, 2, 2]
+    alike = join([sentence("a ."), sentence("b")] * 200)
+    assert alike == join([sentence("a ."), sentence("b", "negative")] * 200)
+    assert 80 < alike.count("but") < 120
+
+
+def test_joined_sentences_keep_their_own_links(tiny_encoder):
+    def links(share):
+        steps = sampler(tiny_encoder, train__joined_share=share, network__extract_aspects=True)
+        return [
+            aspect - opinion
+            for batch, real, _ in steps.epoch(0)
+            for _, aspect, opinion in (batch.opinions["links"][real] >= 0).nonzero().tolist()
+        ]
+
+    assert links(1.0) == links(0.0) == [1] * sum(len(row["opinions"]) for row in ROWS)
 
 
 def test_an_encoder_that_reads_pairs_cannot_join(tiny_encoder):

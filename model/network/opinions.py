@@ -1,0 +1,42 @@
+"""The heads that find opinion words, and link each to what it judges."""
+
+import torch
+from torch import Tensor, nn
+
+from cmvfuse.formats.records import POLARITIES
+from cmvfuse.model.network.types import PAIR_WIDTH
+from cmvfuse.nn.hardware import fp32_on_cpu
+
+_FEW_PAIRS_ARE_LINKS = -2.0
+
+
+class OpinionHead(nn.Module):
+    def __init__(self, *, width: int) -> None:
+        super().__init__()
+        self.tagger = nn.Linear(width, 3)
+        self.roles = nn.Linear(width, 4 * PAIR_WIDTH)
+        self.link = nn.Linear(PAIR_WIDTH, 1 + len(POLARITIES))
+        self.alone = nn.Linear(width, 1 + len(POLARITIES))
+        nn.init.constant_(self.link.bias[:1], _FEW_PAIRS_ARE_LINKS)
+
+    def forward(self, states: Tensor, pairs: Tensor, verdicts: Tensor) -> tuple[Tensor, Tensor]:
+        """Tag the words, and score each as the opinion on each other word.
+
+        Args:
+            states: (batch, words, width).
+            pairs: (batch, words, words, PAIR_WIDTH), what joins two words.
+            verdicts: (batch, words, polarities), each word's logits as an aspect. Its links start
+                from them, and so learn from data that marks no opinions too.
+
+        Returns:
+            (batch, words, tags), and (batch, words + 1, words, 1 + polarities): the log odds of a
+            link from an aspect's word to an opinion's, and its polarity's logits. The last row is
+            for an aspect that the text does not name.
+        """
+        aspect, opinion, query, key = self.roles(states).float().chunk(4, dim=-1)
+        with fp32_on_cpu(states):
+            both = torch.addcmul(pairs + aspect[:, :, None], query[:, :, None], key[:, None])
+            links = self.link((both + opinion[:, None]).relu()).float()
+        links = links + nn.functional.pad(verdicts, (1, 0))[:, :, None]
+        alone = self.alone(states).float()[:, None]
+        return self.tagger(states).float(), torch.cat([links, alone], dim=1)
