@@ -1,9 +1,11 @@
 """`results/runs.csv`, and beside it which aspects each run got right."""
 
+import base64
 import csv
 import fcntl
 import json
 import os
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,11 +19,11 @@ from cmvfuse.system.files import read_json, replacing
 
 RESULTS = Path("results")
 KEY = ("recipe", "variant", "dataset", "seed", "protocol")
-_EXTRA_SCORES = ("robustness", "span_f1", "span_and_polarity_f1", "calibration_error")
+_EXTRA_SCORES = ("robustness", "span_f1", "span_and_polarity_f1", "calibration_error", "triplet_f1")
 _COLUMNS = (
     *KEY,
     *("accuracy", "macro_f1", "trained_on", "epochs", "parsers", "hardware", "seconds", "commit"),
-    *("encoder", "dev_accuracy", *_EXTRA_SCORES, "run", "settings", "right"),
+    *("encoder", "dev_accuracy", *_EXTRA_SCORES, "run", "settings", "right", "triplets"),
 )
 
 Entry = dict[str, Any]
@@ -54,6 +56,11 @@ def right_answers(entry: Entry) -> np.ndarray:
     """Whether each test aspect, or ARTS item, was right, which a paired comparison needs."""
     count, packed = entry["right"].split(":")
     return np.unpackbits(np.frombuffer(bytes.fromhex(packed), np.uint8), count=int(count))
+
+
+def triplet_counts(entry: Entry) -> np.ndarray:
+    """(2, test texts): twice the right triplets, and those marked plus those found."""
+    return np.frombuffer(zlib.decompress(base64.b64decode(entry["triplets"])), "<u2").reshape(2, -1)
 
 
 def entries_of(cell: Cell, root: Path, commit: str) -> Iterator[Entry]:
@@ -97,6 +104,7 @@ def entries_of(cell: Cell, root: Path, commit: str) -> Iterator[Entry]:
                     "dataset": _test_set(split, cell.dataset),
                     "protocol": "held-out",
                     "right": _pack(reports / "predictions" / f"{split}.jsonl"),
+                    "triplets": _pack_triplets(reports / "predictions" / f"{split}.triplets.jsonl"),
                 }
             )
     if settings.train.watch_test:
@@ -119,8 +127,23 @@ def _parser_name(made: dict[str, Any]) -> str:
     return f"{kind}@{made['identity'][:8]}"
 
 
+def _read_lines(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def _pack_triplets(predictions: Path) -> str:
+    if not predictions.exists():
+        return ""
+    sets = [
+        [set(map(tuple, text[side])) for side in ("marked", "found")]
+        for text in _read_lines(predictions)
+    ]
+    counts = [(2 * len(marked & found), len(marked) + len(found)) for marked, found in sets]
+    return base64.b64encode(zlib.compress(np.array(counts, "<u2").T.tobytes())).decode()
+
+
 def _pack(predictions: Path) -> str:
-    lines = [json.loads(line) for line in predictions.read_text(encoding="utf-8").splitlines()]
+    lines = [line for line in _read_lines(predictions) if line["label"]]
     right = np.array([line["label"] == line["polarity"] for line in lines])
     groups = [line["group"] for line in lines]
     if all(groups):  # An item's variants fail together, so they are no separate evidence.

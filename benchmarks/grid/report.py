@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from benchmarks.grid.ledger import read_entries
+from benchmarks.grid.ledger import read_entries, triplet_counts
 from benchmarks.grid.summaries import Runs, mean
 
 PAGES = (Path("docs/accuracy.md"), Path("src/cmvfuse/bundled/sentiment/README.md"))
@@ -113,6 +113,45 @@ def _few_examples(runs: Runs) -> str:
     return markdown(["Twitter aspects", "From the encoder", "From the ready model", "Gain"], rows)
 
 
+def _triplet_f1(runs: Runs, *key: str) -> str:
+    entries = runs.of(*key)
+    return f"{mean(entries, 'triplet_f1')} ({len(entries)})" if entries else ""
+
+
+def _graphs(recipe: str) -> Callable[[Runs], str]:
+    settings = {
+        "Restaurants": ("", "aste_rest14"),
+        "Laptops, never seen": ("", "aste_laptop14"),
+        "Restaurants, from 200 sentences": ("few-", "aste_rest14"),
+        "Laptops, never seen, from the same 200": ("few-", "aste_laptop14"),
+    }
+
+    def table(runs: Runs) -> str:
+        rows = []
+        for label, (size, dataset) in settings.items():
+            *controls, typed = (f"{size}{kind}-graphs" for kind in ("no", "random", "typed"))
+            scores = [_triplet_f1(runs, recipe, name, dataset) for name in (*controls, typed)]
+            gains = [runs.gain(recipe, typed, name, dataset, triplet_counts) for name in controls]
+            rows.append([label, *scores, *gains])
+        columns = ["No graphs", "Random graphs", "Typed graphs", "Gain over none", "Over random"]
+        return markdown([f"`{recipe}`: triplet F1", *columns], rows)
+
+    return table
+
+
+def _triplets(runs: Runs) -> str:
+    variants = {"aste_rest14": "typed-graphs", "aste_laptop14": ""}
+    rows = [
+        [f"`{recipe}`", *(_triplet_f1(runs, recipe, name, d) for d, name in variants.items())]
+        for recipe in ("small", "fast")
+    ]
+    published = [
+        ["Span-ASTE, as published", "71.9", "59.4"],
+        ["The best published on roberta-base", "75.6", "63.6"],
+    ]
+    return markdown(["Triplet F1", "Restaurants", "Laptops"], rows, published)
+
+
 def _ready(runs: Runs) -> str:
     figures = {
         "Accuracy, aspects given": "accuracy",
@@ -142,6 +181,9 @@ TABLES: dict[str, Callable[[Runs], str]] = {
     ),
     "structure": _structure,
     "few-examples": _few_examples,
+    "small-graphs": _graphs("small"),
+    "fast-graphs": _graphs("fast"),
+    "triplets": _triplets,
     "ready": _ready,
 }
 

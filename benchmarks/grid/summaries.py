@@ -1,5 +1,7 @@
 """Means and paired comparisons over the recorded runs, as a table's cells."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from benchmarks.grid.ledger import Entry, right_answers
@@ -8,20 +10,31 @@ _RESAMPLES = 5000
 
 
 def paired_interval(first: np.ndarray, second: np.ndarray) -> tuple[float, float, float]:
-    """The difference in the share right, with a 95% bootstrap interval over test aspects and seeds.
+    """The difference in a score, with a 95% bootstrap interval over test items and seeds.
 
     Args:
-        first, second: (seeds, aspects), 1 where the answer was right. Both get the same aspects.
+        first, second: (seeds, 2, items), the points that each item won and could have won. A score
+            is the ratio of their sums. Both get the same items.
     """
-    random, aspects = np.random.default_rng(0), first.shape[1]
-    drawn = random.multinomial(aspects, np.full(aspects, 1 / aspects), _RESAMPLES) / aspects
+    random, items = np.random.default_rng(0), first.shape[-1]
+    drawn = random.multinomial(items, np.full(items, 1 / items), _RESAMPLES).astype(float)
 
-    def accuracies(right: np.ndarray) -> np.ndarray:
-        seeds = random.integers(len(right), size=(_RESAMPLES, len(right)))
-        return np.take_along_axis(drawn @ right.T, seeds, axis=1).mean(axis=1)
+    def scores(points: np.ndarray) -> np.ndarray:
+        seeds = random.integers(len(points), size=(_RESAMPLES, len(points)))
+        ratios = (drawn @ points[:, 0].T) / (drawn @ points[:, 1].T)
+        return np.take_along_axis(ratios, seeds, axis=1).mean(axis=1)
 
-    low, high = np.percentile(accuracies(first) - accuracies(second), [2.5, 97.5])
-    return float(first.mean() - second.mean()), float(low), float(high)
+    def score(points: np.ndarray) -> float:
+        won, possible = points.sum(axis=-1).T
+        return float((won / possible).mean())
+
+    low, high = np.percentile(scores(first) - scores(second), [2.5, 97.5])
+    return score(first) - score(second), float(low), float(high)
+
+
+def accuracy_points(entry: Entry) -> np.ndarray:
+    right = right_answers(entry)
+    return np.stack([right, np.ones_like(right)])
 
 
 class Runs:
@@ -39,11 +52,18 @@ class Runs:
         runs = self.of(*key)
         return f"{mean(runs, 'accuracy')} / {mean(runs, 'macro_f1')} ({len(runs)})" if runs else ""
 
-    def gain(self, recipe: str, variant: str, over: str, dataset: str) -> str:
+    def gain(
+        self,
+        recipe: str,
+        variant: str,
+        over: str,
+        dataset: str,
+        points: Callable[[Entry], np.ndarray] = accuracy_points,
+    ) -> str:
         sides = [self.of(recipe, name, dataset) for name in (variant, over)]
         if variant == over or not all(sides):
             return ""
-        first, second = (np.stack([right_answers(entry) for entry in side]) for side in sides)
+        first, second = (np.stack([points(entry) for entry in side]) for side in sides)
         gain, low, high = (100 * x for x in paired_interval(first, second))
         text = f"{gain:+.1f} [{low:+.1f}, {high:+.1f}]"
         return f"**{text}**" if low > 0 or high < 0 else text

@@ -68,6 +68,22 @@ ablations:  # Tables 3 and 4. With `recipe: paper` they run on BERT.
       no-kg-loss: {train.losses.kg: 0.0}
       random-graphs: {train.random_graphs: true}
 
+graphs:  # What the typed graphs add to finding triplets.
+  - recipe: small
+    datasets: [aste_rest14]
+    seeds: 5
+    changes: &unseen {ingest.extra_tests: [aste_laptop14]}
+    variants: &controls
+      typed-graphs: {}
+      no-graphs: &no_graphs {views.amr: false, views.dependency: false, views.constituency: false}
+      random-graphs: {train.random_graphs: true}
+      few-typed-graphs: &few {train.max_examples: 324, train.epochs: 20}  # About 200 sentences.
+      few-no-graphs: {<<: [*few, *no_graphs]}
+      few-random-graphs: {<<: *few, train.random_graphs: true}
+  - {recipe: fast, datasets: [aste_rest14], seeds: 5, changes: *unseen, variants: *controls}
+  - {recipe: small, datasets: [aste_laptop14], seeds: 5}
+  - {recipe: fast, datasets: [aste_laptop14], seeds: 5}
+
 ready:  # The bundled model. rebuild/dvc.yaml runs this.
   - recipe: fast
     datasets: [rest14]

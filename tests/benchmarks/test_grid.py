@@ -16,7 +16,9 @@ def test_the_interval_is_that_of_paired_differences():
     second = first ^ (random.random(2000) < 0.05)
     differences = first.astype(int) - second
     margin = 1.96 * differences.std() / np.sqrt(2000)
-    gain, low, high = summaries.paired_interval(first[None], second[None])
+    gain, low, high = summaries.paired_interval(
+        *(np.stack([right, np.ones(2000)])[None] for right in (first, second))
+    )
     assert gain == pytest.approx(differences.mean())
     assert (low, high) == pytest.approx((gain - margin, gain + margin), abs=0.001)
 
@@ -36,6 +38,10 @@ def test_each_run_s_answers_add_up_to_its_score():
     scores = [float(entry["robustness"] or entry["accuracy"]) for entry in held_out]
     assert any(entry["robustness"] for entry in held_out)
     assert shares == pytest.approx(scores, abs=1e-4)
+    counted = [entry for entry in entries if entry["triplet_f1"]]
+    shares = [np.divide(*ledger.triplet_counts(entry).sum(axis=1)) for entry in counted]
+    assert counted
+    assert shares == pytest.approx([float(entry["triplet_f1"]) for entry in counted], abs=1e-4)
 
 
 def test_ablations_are_distinct_settings_on_the_same_shards():
