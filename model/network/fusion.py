@@ -93,7 +93,7 @@ class HierarchicalFusion(nn.Module):
             {name: nn.Linear(2 * width, width) for name, needed in gated.items() if needed}
         )
         if views.knowledge:
-            nn.init.constant_(self.gates["knowledge"].bias, _KNOWLEDGE_GATE_START)
+            nn.init.constant_(self.gates.get_parameter("knowledge.bias"), _KNOWLEDGE_GATE_START)
         self.local = Refine(width=width, heads=heads)
         self.intermediate = Refine(width=width, heads=heads)
         self.feed_forward = nn.Sequential(
