@@ -95,7 +95,7 @@ def test_values_are_replaced_however_the_file_was_laid_out(tmp_path):
 
 def test_mistakes_are_named_and_change_nothing(project):
     before = layout.PARAMS.read_text()
-    with pytest.raises(SettingsError, match="quick, paper, fast, best"):
+    with pytest.raises(SettingsError, match="quick, paper, fast, small, best"):
         use("quik", None)
     with pytest.raises(SettingsError, match="laptop14, mams, rest14"):
         use("quick", "rest15")

@@ -266,7 +266,7 @@ def test_a_model_folder_needs_nothing_beside_it(tmp_path):
 
 
 def test_starting_from_a_model_keeps_what_it_knew(learned, tmp_path, tiny_encoder):
-    slow = {f"train__{part}learning_rate": 1e-9 for part in ("", "fusion_")}
+    slow = {f"train__{part}learning_rate": 1e-9 for part in ("", "fusion_", "label_")}
     tiny.write_features(tmp_path)
     # The new project's knowledge vectors lie in another space than those the model learned with.
     other = tiny.KnowledgeTable(tiny.TABLE.words, -tiny.TABLE.vectors[:, :4], {})
