@@ -21,7 +21,9 @@ def run_project(root, encoder):
         "network.reads": "sentence",
         "network.extract_aspects": True,
         "network.width": 8,
-        "train.epochs": 2,
+        "train.epochs": 12,  # Enough that its answers differ from one aspect to the next.
+        "train.learning_rate": 0.01,
+        "train.fusion_learning_rate": 0.01,
     }
     write_params(root / layout.PARAMS, changes)
     with pytest.MonkeyPatch.context() as patch:
