@@ -36,6 +36,7 @@ Records = Iterable[Record]
 _SAMPLE = 30
 _ASPECT_ROLES = ("aspect", "polarity", "start", "end", "ordinal")
 _OWN_NAMES = frozenset({"aspect", "aspects"})
+_OPINION_NAMES = ("opinion", "opinionterm")
 _LIST_STARTS = ("[{", "[[", "[(")
 
 
@@ -168,6 +169,8 @@ class Fields:
             return Entry(place, record)
         if type(record) is not dict and not isinstance(record, Mapping):  # The quick test first.
             raise Fault(f"the record is not an object with named fields: {quoted(record)}")
+        if "spans" in record and record.get("answer") in ("reject", "ignore"):
+            raise Fault(f"its spans were not accepted in Prodigy: the answer is {record['answer']}")
         roles = self.columns.roles(tuple(record), self._span_field(record))
         values = {role: record[name] for role, name in roles.items()}
         text = as_text(values.get("text"), "text")
@@ -191,6 +194,8 @@ class Fields:
                 self._read_opinion_cells(entry, mentions, values.get("polarity"))
             elif "opinions" in columns:
                 self._read_opinions(entry, mentions)
+            elif type(values.get("aspect")) is not list and "aspect" in values:
+                self._read_one_opinion(entry, values.get("polarity"))
             # Only beside a list of aspects, as `convert` prints it: a table's group is the user's.
             if isinstance(values.get("aspect"), list) and type(columns.get("group")) is str:
                 entry.group = columns.pop("group")
@@ -279,6 +284,19 @@ class Fields:
         if opinions := opinion_cells.read(cells, entry.text, self._options.ignore_labels):
             entry.mentions = aspects or [unnamed(label)]
             entry.mentions[0].opinions = opinions
+
+    def _read_one_opinion(self, entry: Entry, label: Any) -> None:
+        """A row for each triplet. A cell that is not words of the text is the user's own."""
+        name = next((name for name in entry.columns if plain(name) in _OPINION_NAMES), "")
+        words = entry.columns.get(name)
+        if is_empty(label) or not isinstance(words, str) or not words.strip():
+            return
+        if words.strip() in entry.text:
+            entry.mentions = entry.mentions or [unnamed(label)]
+            for mention in entry.mentions:
+                mention.opinions, mention.may_repeat = [Mention(words)], True
+            if not self._options.ignore_labels:
+                del entry.columns[name]
 
     def _read_opinions(self, entry: Entry, aspects: list[Mention]) -> None:
         field = entry.columns["opinions"]

@@ -185,3 +185,24 @@ def test_a_field_named_opinions_may_hold_the_aspects_or_anything_else(read):
     first, second = read("a.json", json.dumps(records))
     assert ([aspect.term for aspect in first.aspects], first.opinions) == (["b"], ())
     assert second.columns == {"opinions": "mixed"}
+
+
+def test_a_row_for_each_opinion_names_its_aspect_once(read):
+    tea = "Hot but weak tea, and more tea. Never again."
+    rows = ["tea,Hot,positive", "tea,weak,negative", ",Never again,negative"]
+    lines = ["id,text,aspect,opinion,polarity", *(f'1,"{tea}",{row}' for row in rows)]
+    first, second = read("a.csv", "\n".join([*lines, "2,Good soup,soup,mine,positive"]))
+    assert [(aspect.term, aspect.start) for aspect in first.aspects] == [("tea", 13)]
+    assert [(opinion.term, opinion.polarity, opinion.aspect) for opinion in first.opinions] == [
+        ("Hot", "positive", 0),
+        ("weak", "negative", 0),
+        ("Never again", "negative", None),
+    ]
+    assert (second.opinions, second.columns) == ((), {"opinion": "mine"})
+
+
+def test_spans_that_were_rejected_in_prodigy_are_no_labels(marked, refusal):
+    line = '{"text": "Good tea", "spans": [{"start": 5, "end": 8, "label": "positive"}], "answer": '
+    content = "".join(f'{line}"{answer}"}}\n' for answer in ("accept", "reject"))
+    assert "not accepted in Prodigy" in refusal("a.jsonl", content)
+    assert marked("a.jsonl", content, skip_invalid=True) == ["Good [tea|pos]"]
