@@ -111,6 +111,10 @@ def save_model(model: Model, folder: Path) -> None:
 
 def find_model(name: str | Path | None) -> Path:
     """The folder of a trained model: the ready one for None or "ready"."""
+    if not isinstance(name, str | Path | None):
+        raise ModelError(
+            f"the model is {name!r}", 'name "ready", or the folder of a trained model.'
+        )
     folder = READY if name is None or name == "ready" else Path(name).expanduser()
     if not (folder / _DESCRIPTION).is_file():
         raise ModelError(

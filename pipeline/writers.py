@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from cmvfuse.errors import SettingsError
 from cmvfuse.formats.records import POLARITIES, Text
+from cmvfuse.formats.results import Prediction
 from cmvfuse.pipeline.ingest.readers.offsets import Units
 from cmvfuse.pipeline.ingest.readers.options import check_choice
 from cmvfuse.pipeline.ingest.readers.records import opinion_cells
@@ -55,6 +56,15 @@ def line_of(text: Text, **added: Any) -> Line:
             name = f"input_{name}"
         line[name] = value
     return line
+
+
+def predicted_line(prediction: Prediction, *, group: str | None = None, language: bool) -> Line:
+    """The line that `predict` prints. With `language`, it has `other_language`, null or not."""
+    text = Text(prediction.id, prediction.text, group=group, columns=prediction.columns)
+    added: Line = {"opinions": list(map(asdict, prediction.opinions))}
+    if language:
+        added["other_language"] = prediction.other_language
+    return line_of(text, **added) | {"aspects": list(map(asdict, prediction.aspects))}
 
 
 def output_format(out: Path | None, format: str | None = None) -> str:
@@ -182,7 +192,7 @@ def _as_cell(value: Any) -> str | None:
     return None if _finite(value) is None else str(value)
 
 
-def _rows_of(line: Line) -> Iterator[Line]:
+def rows_of(line: Line) -> Iterator[Line]:
     """A row per aspect, with its opinions, then one per opinion without an aspect; at least one."""
     shared = {name: value for name, value in line.items() if name not in ("aspects", "opinions")}
     judging: dict[int | None, list[Line]] = defaultdict(list)
@@ -214,7 +224,7 @@ def _csv_cell(name: str, value: Any) -> str:
 
 def _csv_pieces(lines: Iterable[Line], separator: str, look_ahead: bool) -> Iterator[str]:
     """Without looking ahead, the first line sets the columns."""
-    rows: Iterable[Line] = chain.from_iterable(map(_rows_of, lines))
+    rows: Iterable[Line] = chain.from_iterable(map(rows_of, lines))
     if look_ahead:
         rows = known = Spool(rows)
     else:
@@ -236,10 +246,18 @@ def _csv_pieces(lines: Iterable[Line], separator: str, look_ahead: bool) -> Iter
 
 
 def _write_parquet(lines: Iterable[Line], file: IO[bytes]) -> None:
-    import pyarrow as pa
     from pyarrow import parquet
 
-    rows = Spool(chain.from_iterable(map(_rows_of, lines)))
+    schema, tables = as_tables(Spool(chain.from_iterable(map(rows_of, lines))))
+    with parquet.ParquetWriter(file, schema) as writer:
+        for table in tables:
+            writer.write_table(table)
+
+
+def as_tables(rows: Iterable[Line]) -> tuple[Any, Iterator[Any]]:
+    """One Arrow schema for all the rows, which are read twice, and the rows in parts."""
+    import pyarrow as pa
+
     kinds = [pa.string()] * 3 + [pa.int32()] * 2 + [pa.string()] + [pa.float64()] * 3
     types = dict(zip(_COLUMNS, kinds, strict=True))
     items = [pa.string(), pa.string(), pa.float64(), pa.int32(), pa.int32()]
@@ -263,10 +281,11 @@ def _write_parquet(lines: Iterable[Line], file: IO[bytes]) -> None:
     if types.get("other_language") == pa.null():  # The same type whether or not a text is marked.
         types["other_language"] = pa.string()
     schema = pa.schema(types)
-    with parquet.ParquetWriter(file, schema) as writer:
-        for group in _groups(rows):
-            cells = [row | {name: _as_cell(row.get(name)) for name in mixed} for row in group]
-            writer.write_table(pa.Table.from_pylist(cells, schema))
+    cells = (
+        [row | {name: _as_cell(row.get(name)) for name in mixed} for row in group]
+        for group in _groups(rows)
+    )
+    return schema, (pa.Table.from_pylist(part, schema) for part in cells)
 
 
 def _groups(rows: Iterable[Line]) -> Iterator[list[Line]]:

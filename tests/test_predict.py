@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import cmvfuse
-from cmvfuse import api
+from cmvfuse.api import predictor as api
 from cmvfuse.cli import main
 from cmvfuse.errors import InputError, ModelError
 from cmvfuse.formats.checksums import write_checksums

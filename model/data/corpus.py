@@ -56,11 +56,7 @@ def build_corpus(table: pa.Table, tokenizer: WordTokenizer, settings: Settings) 
     """Flatten rows of `build_features`."""
     lengths = list_lengths(table["words"])
     offsets = offsets_of(lengths)
-    graphs: dict[str, Graph] = {
-        view.name: pkgutil.resolve_name(view.graph)(table, offsets, settings.network)
-        for view in VIEWS
-        if view.graph and getattr(settings.views, view.name)
-    }
+    graphs = read_graphs(table, offsets, settings)
     if settings.train.random_graphs:  # Graphs of the right size and shape, over the wrong words.
         sentences = np.repeat(np.arange(len(lengths)), lengths)
         places = np.lexsort((np.random.default_rng(0).random(len(sentences)), sentences))
@@ -79,6 +75,14 @@ def build_corpus(table: pa.Table, tokenizer: WordTokenizer, settings: Settings) 
         opinions=read_opinions(table, offsets) if wants_opinions else None,
         typed=settings.network.typed,
     )
+
+
+def read_graphs(table: pa.Table, offsets: np.ndarray, settings: Settings) -> dict[str, Graph]:
+    return {
+        view.name: pkgutil.resolve_name(view.graph)(table, offsets, settings.network)
+        for view in VIEWS
+        if view.graph and getattr(settings.views, view.name)
+    }
 
 
 def _split_words(

@@ -1,6 +1,7 @@
 """A model's answers as records, with offsets into the user's text."""
 
-from dataclasses import dataclass
+import operator
+from dataclasses import dataclass, fields
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +32,14 @@ class PredictedAspects:
     opinions_on_given: list[Row] | None = None
     """Likewise, if the model finds opinions."""
     opinions_on_found: list[Row] | None = None
+
+    def extend(self, later: "PredictedAspects") -> None:
+        """Add the same model's answers on further texts."""
+        for field in fields(self):
+            if (mine := getattr(self, field.name)) is None:
+                setattr(self, field.name, getattr(later, field.name))
+            else:
+                setattr(self, field.name, operator.iadd(mine, getattr(later, field.name)))
 
 
 def predict_aspects(model: Model, features: pa.Table, *, extract: bool) -> PredictedAspects:

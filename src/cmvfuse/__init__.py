@@ -1,16 +1,29 @@
-"""Aspect-based sentiment analysis by CMV-Fuse."""
+"""Aspect-based sentiment analysis by CMV-Fuse.
 
+Each call imports what it needs, since `cmvfuse --help` must not wait for torch.
+"""
+
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cmvfuse.errors import CmvfuseError
 from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Prediction
 from cmvfuse.system.process import undoing_import_effects
 
 if TYPE_CHECKING:
-    from cmvfuse.api import Predictor
+    from cmvfuse.api.predictor import Predictor
 
-__all__ = ["AspectPrediction", "CmvfuseError", "OpinionPrediction", "Prediction", "load"]
+__all__ = [
+    "AspectPrediction",
+    "CmvfuseError",
+    "OpinionPrediction",
+    "Prediction",
+    "analyze",
+    "evaluate",
+    "load",
+    "open_shards",
+]
 
 
 def load(
@@ -24,6 +37,54 @@ def load(
         cache: read and write the sentence cache, which then holds your texts' parses.
     """
     with undoing_import_effects():
-        from cmvfuse.api import Predictor  # Imports torch, which `cmvfuse --help` does not need.
+        from cmvfuse.api.predictor import Predictor
 
         return Predictor(model, device=device, cache=cache)
+
+
+def evaluate(
+    texts: Any,
+    models: str | Path | Sequence[str | Path] = "ready",
+    *,
+    columns: Mapping[str, str] | None = None,
+    labels: Mapping[Any, str] | None = None,
+) -> list[dict[str, Any]]:
+    """Score each model on labelled texts, as `cmvfuse evaluate --json` does.
+
+    Args:
+        texts: the path of a file, or rows such as a data frame's.
+        models: "ready" or a trained model's folder, or several to compare.
+        columns: the column that plays a role, as in `{"text": "Body"}`.
+        labels: what your labels mean, as in `{0: "negative", 1: "positive"}`.
+    """
+    with undoing_import_effects():
+        from cmvfuse.api.arguments import read_labelled
+        from cmvfuse.api.evaluation import evaluate_models
+
+        named = [models] if isinstance(models, str | Path) else models
+        return evaluate_models(read_labelled(texts, columns, labels), named)
+
+
+def analyze(
+    texts: Any, *, columns: Mapping[str, str] | None = None, amr_backend: str | None = None
+) -> list[dict[str, Any]]:
+    """Each sentence's parses, as `cmvfuse analyze` prints them. `texts` are as for `predict`."""
+    with undoing_import_effects():
+        from cmvfuse.api.arguments import read_arguments
+        from cmvfuse.api.parses import make_analyzer, parses_of
+
+        given = read_arguments(texts, columns=columns)
+        analyzer = make_analyzer(amr_backend, cache=False)
+        parses = list(parses_of(analyzer, given.texts))
+        analyzer.report_failures()
+        return parses
+
+
+def open_shards(
+    split: str = "train", folder: str | Path = "data/features", *, constituency_layers: int = 3
+) -> Any:
+    """A split's sentences as a `datasets.Dataset`, with the dense matrices of Eq 1 to 3."""
+    with undoing_import_effects():
+        from cmvfuse.api.matrices import open_with_matrices
+
+        return open_with_matrices(Path(folder), split, constituency_layers)

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 import yaml
+from typer.testing import CliRunner
 
+from cmvfuse.cli import app
 from cmvfuse.cli.project import use
 from cmvfuse.cli.stage import STAGES, stage
 from cmvfuse.errors import SettingsError
@@ -65,7 +67,22 @@ def test_use_writes_the_papers_settings_and_keeps_the_comments(project):
     assert comments(text) == comments((ROOT / layout.PARAMS).read_text())
 
 
-@pytest.mark.parametrize("recipe", ["paper", "fast", "best"])
+def test_use_lists_what_it_changed_and_nothing_else(project, capsys):
+    capsys.readouterr()
+    use("small")
+    lines = capsys.readouterr().out.splitlines()
+    assert {"train.epochs: 5 -> 8", "train.losses.tagger: 1.0 -> 4.0"} < set(lines)
+    assert not any(line.startswith("network.encoder") for line in lines)
+    use("small")
+    assert capsys.readouterr().out.splitlines() == lines[-1:]
+
+
+def test_the_version_is_the_projects():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert CliRunner().invoke(app, ["--version"]).output == f"cmvfuse {version}\n"
+
+
+@pytest.mark.parametrize("recipe", ["paper", "fast", "small", "best"])
 def test_a_recipe_leaves_nothing_behind_but_keeps_the_users_own_settings(project, recipe):
     layout.PARAMS.write_text(
         layout.PARAMS.read_text().replace("columns: {}", "columns: {text: Body}")

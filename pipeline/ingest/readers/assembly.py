@@ -21,6 +21,8 @@ class Assembly:
         self._labels = Labels(options, tally)
         self._faults: list[Fault] = []
         self._valid = self._valid_with_aspects = self._cut_words = 0
+        self.first_record = 0
+        """Of the text that was last given, counted from 0."""
 
     def texts(self, entries: Entries) -> Iterator[Text]:
         """Yield texts up to the first fault; then look for a few more faults, and raise them."""
@@ -33,6 +35,7 @@ class Assembly:
                     self._reject(fault.at(draft.first.place))
                     continue
                 if self._options.skip_invalid or not self._faults:
+                    self.first_record = draft.number - 1
                     yield text
             self._labels.finish()
             self._check_units()

@@ -39,10 +39,10 @@ class Draft:
     def __init__(
         self, first: Entry, number: int, options: ReadOptions, labels: Labels, tally: Tally
     ) -> None:
-        self.first, self.records = first, 0
+        self.first, self.number, self.records = first, number, 0
         self.cut_words = 0
         """How many more of its offsets without a term cut a word in two than do not."""
-        self._number, self._options, self._labels, self._tally = number, options, labels, tally
+        self._options, self._labels, self._tally = options, labels, tally
         self._matcher = Matcher(first.text, tally, first.pretokenized or first.has_token_terms)
         self._placed: list[_Placed] = []
 
@@ -120,7 +120,7 @@ class Draft:
         if not entry.text.strip():
             self._tally["empty texts kept"] += 1
         return Text(
-            id=str(self._number) if entry.id is None else entry.id,
+            id=str(self.number) if entry.id is None else entry.id,
             text=entry.text,
             aspects=tuple(aspects),
             pretokenized=entry.pretokenized or self._options.pretokenized,

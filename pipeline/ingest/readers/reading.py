@@ -44,11 +44,13 @@ def checked_texts(path: Path, options: ReadOptions = _DEFAULTS) -> tuple[int, It
 
 def texts_from_records(
     records: Iterable[Mapping[str, Any]], options: ReadOptions = _DEFAULTS
-) -> Iterator[Text]:
-    """Stream the texts of rows in memory, which are read as the lines of JSON Lines are."""
+) -> Iterator[tuple[int, Text]]:
+    """The texts of rows in memory, read as JSON Lines are, each after its first row's place."""
     tally = Tally()
     placed = ((f"record {number}", record) for number, record in enumerate(records, 1))
-    yield from Assembly("", options, tally).texts(Fields(options, tally).entries(placed))
+    assembly = Assembly("", options, tally)
+    for text in assembly.texts(Fields(options, tally).entries(placed)):
+        yield assembly.first_record, text
     _report("records", tally)
 
 

@@ -6,7 +6,8 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from cmvfuse.errors import InputError
+from cmvfuse.api.arguments import AspectsOfText, Texts, read_arguments
+from cmvfuse.api.frames import Predictions
 from cmvfuse.formats import layout
 from cmvfuse.formats.records import Row, Text
 from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Prediction
@@ -15,15 +16,11 @@ from cmvfuse.model.prediction.aspects import PredictedAspects, predict_aspects
 from cmvfuse.model.prediction.inference import ready_to_predict
 from cmvfuse.pipeline.analysis import Analyzer, for_new_text, in_chunks, with_successors
 from cmvfuse.pipeline.features.stage import as_features
-from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, texts_from_records
 from cmvfuse.pipeline.ingest.segmentation import text_rows
 from cmvfuse.pipeline.language import other_language
 from cmvfuse.system.heap import KERNEL_CACHE_LIMIT
 from cmvfuse.system.process import environment_defaults
 from cmvfuse.system.progress import note
-
-Texts = str | Iterable[str] | Iterable[Mapping[str, Any]]
-AspectsOfText = str | Sequence[str | tuple[int, int]] | None
 
 
 class Predictor:
@@ -56,18 +53,22 @@ class Predictor:
         texts: Texts,
         aspects: AspectsOfText | Sequence[AspectsOfText] = None,
         *,
+        columns: Mapping[str, str] | None = None,
         extract: bool = True,
-    ) -> list[Prediction]:
+    ) -> Predictions:
         """One prediction per text, in order.
 
         Args:
-            texts: a string; strings; or rows, such as a `datasets.Dataset`, with a text column and
-                perhaps an aspect column.
+            texts: a string; strings; or rows, such as a data frame or a `datasets.Dataset`, with a
+                text column and perhaps an aspect column.
             aspects: for a string, its aspects, as terms or `(start, end)`; for strings, one such
                 list each.
+            columns: for rows, the column that plays a role, as in `{"text": "Body"}`.
             extract: find the aspects of each text that has none.
         """
-        return list(self.stream(_as_texts(texts, aspects), extract=extract))
+        given = read_arguments(texts, aspects, columns)
+        predictions = self.stream(given.texts, extract=extract)
+        return Predictions(predictions, given.row_labels, self.english_only)
 
     def stream(
         self, texts: Iterable[Text], *, extract: bool = True, early: bool = False
@@ -156,35 +157,3 @@ def _hand_out(
 
 def _record(kind: Any, row: Row) -> Any:
     return kind(*(row[field.name] for field in fields(kind)))
-
-
-def _as_texts(texts: Any, aspects: Any) -> Iterable[Text]:
-    if isinstance(texts, str):
-        texts, aspects = [texts], [aspects]
-    if isinstance(texts, Mapping) or hasattr(texts, "to_records"):
-        raise InputError(
-            f"a {type(texts).__name__} would be read as its column names",
-            "pass one column of texts, or a list of rows.",
-        )
-    texts = list(texts)
-    if texts and all(isinstance(row, Mapping) for row in texts):
-        if aspects is not None:
-            raise InputError("rows hold their own aspects", "put them in an `aspect` column.")
-        return list(texts_from_records(texts, ReadOptions(ignore_labels=True)))
-    aspects = [None] * len(texts) if aspects is None else aspects
-    if isinstance(aspects, str) or len(aspects) != len(texts):
-        raise InputError(
-            f"`aspects` does not have one entry for each of the {len(texts)} texts",
-            'give one list per text, as in [["food", "service"], ["screen"]].',
-        )
-    return [
-        _as_text(number, text, given)
-        for number, (text, given) in enumerate(zip(texts, aspects, strict=True), start=1)
-    ]
-
-
-def _as_text(number: int, text: Any, aspects: Any) -> Text:
-    if not isinstance(text, str):
-        raise InputError(f"text {number} is {text!r}, not a string", 'drop it, or pass "".')
-    given = [aspects] if isinstance(aspects, str) else aspects or []
-    return make_text(str(number), text, given, options=ReadOptions(ignore_labels=True))

@@ -2,10 +2,11 @@
 
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
-from cmvfuse.cli import analyze, cache, convert, explain, predict, project, stage
+from cmvfuse.cli import analyze, cache, convert, evaluate, explain, predict, project, stage
 from cmvfuse.errors import CmvfuseError
 from cmvfuse.system.heap import limit_kernel_cache
 from cmvfuse.system.process import clean_up_when_told_to_end
@@ -22,9 +23,27 @@ app.command()(project.use)
 app.command()(convert.convert)
 app.command()(analyze.analyze)
 app.command()(predict.predict)
+app.command()(evaluate.evaluate)
 app.command()(explain.explain)
 app.command()(stage.stage)
 app.add_typer(cache.app, name="cache")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"cmvfuse {version('cmvfuse')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,7 +12,7 @@ from cmvfuse.errors import InputError
 from cmvfuse.formats.records import Text
 
 if TYPE_CHECKING:
-    from cmvfuse.api import Predictor
+    from cmvfuse.api.predictor import Predictor
     from cmvfuse.pipeline.ingest.readers import ReadOptions
 
 OptionalFile = Annotated[Path | None, typer.Argument(metavar="[FILE]", help=reading.FILE_HELP)]
@@ -88,20 +87,15 @@ def given_texts(
 def _lines(
     predictor: "Predictor", texts: Iterable[Text], count: int, extract: bool
 ) -> Iterator[dict[str, Any]]:
-    from cmvfuse.pipeline.writers import line_of
+    from cmvfuse.pipeline.writers import predicted_line
     from cmvfuse.system.progress import note, with_progress
 
     bare = 0
     texts, to_predict = itertools.tee(texts)
     predictions = predictor.stream(to_predict, extract=extract, early=True)
     for text, prediction in zip(texts, with_progress("predict", predictions, count), strict=True):
-        language = prediction.other_language
-        bare += not (prediction.aspects or prediction.opinions or language)
-        # On every line, null or not, since the first sets a streamed table's columns.
-        mark = {"other_language": language} if predictor.english_only else {}
-        opinions = list(map(asdict, prediction.opinions))
-        line = line_of(text, opinions=opinions, **mark)
-        yield line | {"aspects": list(map(asdict, prediction.aspects))}
+        bare += not (prediction.aspects or prediction.opinions or prediction.other_language)
+        yield predicted_line(prediction, group=text.group, language=predictor.english_only)
     predictor.report()
     if bare:
         why = "none was found" if extract and predictor.finds_aspects else "none was looked for"

@@ -1,7 +1,9 @@
 """`cmvfuse init` and `cmvfuse use`."""
 
+import json
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,10 +22,10 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 def use(
-    recipe: Annotated[str, typer.Argument(help="quick, paper, fast or best")],
+    recipe: Annotated[str, typer.Argument(help="quick, paper, fast, small or best")],
     dataset: Annotated[str | None, typer.Option(help=f"A folder in {DATASETS}/.")] = None,
 ) -> None:
-    """Write a recipe's values into params.yaml."""
+    """Write a recipe's values into params.yaml, and list those that changed."""
     from cmvfuse.project.editing import write_params
     from cmvfuse.project.recipes import recipe_changes
     from cmvfuse.settings import load_settings
@@ -37,4 +39,18 @@ def use(
             f"put its files in {DATASETS / dataset}/, or name one of {known}.",
         )
     write_params(PARAMS, {"dataset": dataset} | recipe_changes(recipe, dataset))
+    before, after = (
+        dict(_flat(each.model_dump(mode="json"))) for each in (settings, load_settings())
+    )
+    for key in before | after:
+        if before.get(key) != after.get(key):
+            print(f"{key}: {json.dumps(before.get(key))} -> {json.dumps(after.get(key))}")
     print(f"{PARAMS} holds the {recipe} recipe, on {dataset}. Next: dvc repro")
+
+
+def _flat(values: dict[str, Any], section: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in values.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{section}{name}.")
+        else:
+            yield section + name, value

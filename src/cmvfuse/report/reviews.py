@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from cmvfuse.api import Predictor
+from cmvfuse.api.predictor import Predictor
 from cmvfuse.formats.records import Row, Text
 from cmvfuse.formats.results import AspectPrediction, Prediction
 from cmvfuse.model.folder import Model

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from cmvfuse import api
+from cmvfuse.api import predictor as api
 from cmvfuse.formats.records import Aspect, Text
 from cmvfuse.formats.results import Prediction
 from cmvfuse.model.evaluation.triplets import triplet_f1, triplets_by_text

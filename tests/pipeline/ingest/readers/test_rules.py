@@ -81,7 +81,7 @@ def test_only_consecutive_records_with_aspects_and_one_id_merge():
         {"text": "pen and ink", "aspect": "pen", "id": "01"},
         {"text": "pen and ink", "aspect": "ink", "id": 1.0},
     ]
-    texts = [(text.id, [a.term for a in text.aspects]) for text in texts_from_records(rows)]
+    texts = [(text.id, [a.term for a in text.aspects]) for _, text in texts_from_records(rows)]
     assert texts == [("1", ["pen", "ink"]), ("3", []), ("4", []), ("01", ["pen"]), ("1", ["ink"])]
 
 
@@ -90,7 +90,7 @@ def test_other_columns_are_kept_and_a_clash_is_counted(capsys):
         {"text": "pen and ink", "aspect": "pen", "stars": 4, "shop": ""},
         {"text": "pen and ink", "aspect": "ink", "stars": 5, "shop": "Leeds"},
     ]
-    [text] = texts_from_records(rows)
+    [(_, text)] = texts_from_records(rows)
     assert text.columns == {"stars": 4, "shop": "Leeds"}
     assert "values of stars dropped" in capsys.readouterr().err
 
