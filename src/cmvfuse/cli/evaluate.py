@@ -63,7 +63,7 @@ def _report(results: list[Row]) -> Iterator[str]:
             sure = wrong["probabilities"][wrong["polarity"]]
             # Quoted, so that control characters in a review do not reach the terminal.
             yield (
-                f"{wrong['term']!r} in text {wrong['id']!r} is {wrong['label']}, not "
+                f"{wrong['term']!r} in text {wrong['id']!r}: labelled {wrong['label']}, answered "
                 f"{wrong['polarity']} ({sure:.0%}): {wrong['sentence']!r}"
             )
 
