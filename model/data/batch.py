@@ -159,7 +159,7 @@ def _opinion_targets(corpus: Corpus, windows: Windows, words: np.ndarray) -> dic
     real = chosen < lasts[:, None]
     starts, ends = np.full((2, *chosen.shape), -1)
     starts[real], ends[real] = opinions.word_starts[chosen[real]], opinions.word_ends[chosen[real]]
-    sentences = np.searchsorted(corpus.sentence_offsets, windows.core_starts, "right") - 1
+    sentences = corpus.sentence_of(windows.core_starts)
     return {
         "tags": np.where(opinions.marked[sentences, None], _tags(windows, words, starts, ends), -1),
         "links": link_labels(opinions, chosen, real, words),

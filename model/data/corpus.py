@@ -51,6 +51,12 @@ class Corpus:
     def word_count(self) -> int:
         return int(self.sentence_offsets[-1])
 
+    def sentence_of(self, words: np.ndarray | int) -> np.ndarray:
+        """The row of the sentence that each word is in."""
+        # Of the offsets' own type, or NumPy converts every offset to search them.
+        places = np.asarray(words, self.sentence_offsets.dtype)
+        return np.searchsorted(self.sentence_offsets, places, "right") - 1
+
 
 def build_corpus(table: pa.Table, tokenizer: WordTokenizer, settings: Settings) -> Corpus:
     """Flatten rows of `build_features`."""

@@ -65,7 +65,7 @@ def place_windows(corpus: Corpus, tokenizer: WordTokenizer, settings: NetworkSet
     starts, ends = _widen(at, core_starts, needed_ends, lowest, highest, room - repeated)
     lengths = at[ends] - at[starts] + repeated + len(tokenizer.frame)
     if (lengths > tokenizer.limit).any():
-        sentence = np.searchsorted(corpus.sentence_offsets, starts[lengths.argmax()], "right") - 1
+        sentence = int(corpus.sentence_of(starts[lengths.argmax()]))
         raise InputError(
             f"text {corpus.table['text_id'][sentence]}: an aspect is longer than the "
             f"{tokenizer.limit} word pieces that the encoder reads",
@@ -100,7 +100,7 @@ def _cut_text(corpus: Corpus, start: int, end: int, room: int) -> Iterator[int]:
     at, sentences = corpus.piece_offsets, corpus.sentence_offsets
     while at[end] - at[start] > room:
         reach = max(start + 1, int(np.searchsorted(at, at[start] + np.int32(room), "right")) - 1)
-        boundary = sentences[np.searchsorted(sentences, np.int32(reach), "right") - 1]
+        boundary = int(sentences[corpus.sentence_of(reach)])
         start = boundary if boundary > start else reach
         if start < end:
             yield start

@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from cmvfuse.formats.records import POLARITIES, Row
+from cmvfuse.model.data.arrays import list_values
 from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.folder import Model
 from cmvfuse.model.prediction.inference import infer, probabilities
@@ -69,14 +69,17 @@ def predict_aspects(model: Model, features: pa.Table, *, extract: bool) -> Predi
 class _Records:
     def __init__(self, corpus: Corpus, temperature: float) -> None:
         self.sentences = corpus.table.select(_SENTENCE_COLUMNS).to_pylist()
-        self._offsets, self._temperature = corpus.sentence_offsets, temperature
-        self._starts = pc.list_flatten(corpus.table["word_starts"]).to_numpy()
-        self._ends = pc.list_flatten(corpus.table["word_ends"]).to_numpy()
+        self._corpus, self._temperature = corpus, temperature
+        self._starts = list_values(corpus.table["word_starts"])
+        self._ends = list_values(corpus.table["word_ends"])
 
     def span(self, word_start: int, word_end: int) -> Row:
-        index = int(np.searchsorted(self._offsets, np.int32(word_start), "right")) - 1
+        index = int(self._corpus.sentence_of(word_start))
         start, end = int(self._starts[word_start]), int(self._ends[word_end - 1])
-        sentence, origin = self.sentences[index], int(self._starts[self._offsets[index]])
+        sentence, origin = (
+            self.sentences[index],
+            int(self._starts[self._corpus.sentence_offsets[index]]),
+        )
         term = sentence["sentence"][start - origin : end - origin]
         return sentence | {"term": term, "start": start, "end": end}
 

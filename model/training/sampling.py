@@ -53,7 +53,7 @@ class BatchSampler:
 
         windows = place_windows(corpus, model.tokenizer, model.network.settings)
         sides = pa.array(list(settings.side_sources), pa.string())
-        sentences = np.searchsorted(corpus.sentence_offsets, windows.core_starts, "right") - 1
+        sentences = corpus.sentence_of(windows.core_starts)
         places = pc.index_in(corpus.table["source"], value_set=sides).fill_null(-1).to_numpy()
         sources = places[sentences].astype(np.int64) + 1
         labelled = offsets_of(corpus.aspects.labels >= 0)
