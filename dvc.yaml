@@ -6,6 +6,7 @@ stages:
     deps:
       - data/datasets
       - pipeline/ingest
+      - src/cmvfuse/formats/markup.py
       - src/cmvfuse/formats/checksums.py
       - src/cmvfuse/formats/records.py
       - src/cmvfuse/formats/schema.py
@@ -27,6 +28,7 @@ stages:
       - pipeline/imported
       - pipeline/runner
       - src/cmvfuse/nn
+      - src/cmvfuse/formats/markup.py
       - src/cmvfuse/formats/roles.py
       - src/cmvfuse/formats/checksums.py
       - src/cmvfuse/formats/records.py
@@ -50,6 +52,7 @@ stages:
       - pipeline/imported
       - pipeline/runner
       - src/cmvfuse/nn
+      - src/cmvfuse/formats/markup.py
       - src/cmvfuse/formats/roles.py
       - src/cmvfuse/formats/checksums.py
       - src/cmvfuse/formats/records.py
@@ -76,6 +79,7 @@ stages:
       - pipeline/imported
       - pipeline/runner
       - src/cmvfuse/nn
+      - src/cmvfuse/formats/markup.py
       - src/cmvfuse/formats/roles.py
       - src/cmvfuse/formats/checksums.py
       - src/cmvfuse/formats/records.py
@@ -178,6 +182,7 @@ stages:
       - src/cmvfuse/bundled/sentiment
       - model
       - src/cmvfuse/nn
+      - src/cmvfuse/formats/markup.py
       - src/cmvfuse/formats/knowledge_table.py
       - src/cmvfuse/formats/syntax_labels.py
       - src/cmvfuse/formats/roles.py
@@ -198,6 +203,7 @@ stages:
       - trained
       - model
       - src/cmvfuse/nn
+      - src/cmvfuse/formats/markup.py
       - src/cmvfuse/formats/knowledge_table.py
       - src/cmvfuse/formats/syntax_labels.py
       - src/cmvfuse/formats/roles.py

@@ -80,7 +80,7 @@ def test_the_training_requirements_name_what_training_imports_as_the_project_doe
 def test_training_runs_with_only_its_requirements(tmp_path, tiny_encoder):
     present = installed_by(TRAINING) | {"cmvfuse"}
     absent = {module for module, providers in PROVIDERS.items() if not providers & present}
-    assert {"dvc", "spacy", "penman"} <= absent
+    assert {"dvc", "supar", "penman"} <= absent
     settings = tiny.tiny_settings(tiny_encoder).model_dump(mode="json")
     (tiny.write_features(tmp_path) / layout.PARAMS).write_text(yaml.safe_dump(settings))
     subprocess.run([sys.executable, "-c", WITHOUT_THESE_MODULES, *absent], cwd=tmp_path, check=True)

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from cmvfuse.formats.markup import read_entities
+
 MAX_PIECES_PER_WORD = 12
 _MAX_LETTERS_PER_WORD = 64
 _MOST_PIECES = 512
@@ -47,7 +49,7 @@ class WordTokenizer:
 
         A word that follows a space comes with that space, as byte-level encoders expect.
         """
-        words = [word[:_MAX_LETTERS_PER_WORD] for word in words]
+        words = [read_entities(word[:_MAX_LETTERS_PER_WORD]) for word in words]
         if self._added_space and self.exact_spaces:
             encoded = [self._spell(word) for word in words]
         else:

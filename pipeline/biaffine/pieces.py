@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from cmvfuse.formats.markup import read_entities
 from cmvfuse.nn.pretrained import load_tokenizer
 from cmvfuse.pipeline.imported.corpora.brackets import unescape
 
@@ -28,7 +29,7 @@ class WordSplitter:
         self._word = functools.lru_cache(maxsize=50_000)(self._split_word)
 
     def _split_word(self, word: str) -> tuple[list[int], list[int]]:
-        word = unescape(word)
+        word = read_entities(unescape(word))
         plain = word.translate(_PLAIN_QUOTES).replace("``", '"').replace("''", '"')
         ids = self._backend.encode(plain, add_special_tokens=False).ids[:_MAX_WORD_PIECES]
         ids = ids or [self.tokenizer.unk_token_id]

@@ -1,15 +1,15 @@
 """From texts to sentences of words, with offsets into the user's text."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import pairwise
-from typing import Any
 
+from cmvfuse.formats.markup import without_markup
 from cmvfuse.formats.records import Aspect, Opinion, Row, Text
-from cmvfuse.pipeline.ingest.words import Span, english, word_spans
+from cmvfuse.pipeline.ingest.words import Span, plain_word_spans, word_spans
 
 MAX_WORDS = 100
 """A longer sentence is cut: the parsers' time grows with the cube of the length."""
@@ -20,7 +20,7 @@ RUN_ON = "run-on sentences cut"
 
 _CLAUSE_ENDS = frozenset({",", ";", ":", "...", "…", "--", "—", "，"})
 _FINAL_ABBREVIATIONS = frozenset({"etc.", "a.m.", "p.m."})
-_MARK_RUN = re.compile(r"[!?]+")
+_STOP = re.compile(r"[!?]+|[.。！？．｡‼‽⁇⁈⁉؟۔।॥։።။។]")
 _LINE_BREAK = re.compile(r"\r\n?|[\n\u2028\u2029]")
 
 
@@ -37,7 +37,7 @@ def sentence_rows(
 
 def text_rows(text: Text, source: str, tally: Counter[str] | None = None) -> list[Row]:
     """One text's sentences, not yet numbered. `tally` counts the run-on ones that were cut."""
-    spans = word_spans(text.text, text.pretokenized)
+    spans, firsts = _words_and_firsts(text)
     if not spans:
         return []
     starts, ends = [start for start, _ in spans], [end for _, end in spans]
@@ -46,7 +46,6 @@ def text_rows(text: Text, source: str, tally: Counter[str] | None = None) -> lis
     covered = [_covered(span.start, span.end, starts, ends) for span in marked]
     inside = {word for first, last in covered for word in range(first + 1, last)}
 
-    firsts = set() if text.pretokenized else _sentence_starts(text.text, words, spans)
     limit = MAX_GIVEN_WORDS if text.pretokenized else MAX_WORDS
     bounds = [0]
     for end in sorted((firsts - inside - {0}) | {len(words)}):
@@ -94,22 +93,24 @@ def _covered(start: int, end: int, starts: list[int], ends: list[int]) -> Span:
     return first, max(bisect_left(starts, end), first + 1)
 
 
-@cache
-def _sentencizer() -> Any:
-    from spacy.pipeline import Sentencizer
+def _words_and_firsts(text: Text) -> tuple[list[Span], set[int]]:
+    """The words' spans, and which words begin a sentence."""
+    if text.pretokenized:
+        return word_spans(text.text, pretokenized=True), set()
+    plain, places = without_markup(text.text)
+    spans = plain_word_spans(plain)
+    return [(places[start], places[end]) for start, end in spans], _sentence_starts(plain, spans)
 
-    return Sentencizer()
 
-
-def _sentence_starts(text: str, words: list[str], spans: list[Span]) -> set[int]:
-    from spacy.tokens import Doc
-
-    firsts = set()
-    plain = [_as_stop(word, after) for word, after in pairwise([*words, ""])]
-    if not _sentencizer().punct_chars.isdisjoint(plain[:-1]):
-        [flags] = _sentencizer().predict([Doc(english().vocab, words=plain)])
-        found = [index for index, flag in enumerate(flags) if flag is True]
-        firsts = {_with_openers(index, words, spans) for index in found[1:]}
+def _sentence_starts(text: str, spans: list[Span]) -> set[int]:
+    words = [text[start:end] for start, end in spans]
+    firsts, has_stopped = set(), False
+    for index, (word, after) in enumerate(pairwise([*words, ""])):
+        if _STOP.fullmatch(word) or (word in _FINAL_ABBREVIATIONS and after.istitle()):
+            has_stopped = True
+        elif has_stopped and not all(unicodedata.category(mark)[0] == "P" for mark in word):
+            firsts.add(_with_openers(index, words, spans))
+            has_stopped = False
     if _LINE_BREAK.search(text):
         for index, (before, after) in enumerate(pairwise(spans), 1):
             breaks = len(_LINE_BREAK.findall(text, before[1], after[0]))
@@ -119,14 +120,8 @@ def _sentence_starts(text: str, words: list[str], spans: list[Span]) -> set[int]
     return firsts
 
 
-def _as_stop(word: str, after: str) -> str:
-    """spaCy ends a sentence only at a single mark: show it one for "?!" and for a final "etc."."""
-    ends = _MARK_RUN.fullmatch(word) or (word in _FINAL_ABBREVIATIONS and after.istitle())
-    return "." if ends else word
-
-
 def _with_openers(first: int, words: list[str], spans: list[Span]) -> int:
-    """spaCy leaves an opening quote or bracket with the sentence before: take it back."""
+    """Marks after a stop close its sentence, but for the quotes and brackets that open the next."""
     while words[first - 1] in ('"', "'", "“", "‘", "``", "(", "[", "-", "*", "#", "@"):
         is_closing = spans[first - 2][1] == spans[first - 1][0] and words[first - 1] in "\"'"
         if is_closing:

@@ -1,39 +1,102 @@
-"""Words, by spaCy's English tokenizer, tuned to split as the Penn Treebank does."""
+"""Words, split as the Penn Treebank does: marks come off a run's two ends, then from inside it."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+
+from cmvfuse.formats.markup import without_markup
 
 Span = tuple[int, int]
 
 MAX_CHUNK_CHARS = 80
-"""spaCy's time on an unspaced run grows with the square of its length, so longer ones are cut."""
+"""The time on an unspaced run grows with the square of its length, so longer ones are cut."""
 
-_MAX_VOCABULARY = 50_000
 _CHUNK = re.compile(r"[^\s\u200b\ufeff]+")
 _GIVEN_WORD = re.compile(r"[^ \t\r\n]+")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[\w/]")
-_PIECE = re.compile(rf"\w{{1,{MAX_CHUNK_CHARS}}}|\W{{1,{MAX_CHUNK_CHARS // 8}}}")
+_PIECE = re.compile(rf"\w+|\W{{1,{MAX_CHUNK_CHARS // 8}}}")
 
-_WHOLE = ("-LRB-", "-RRB-", "-LSB-", "-RSB-", "-LCB-", "-RCB-", "``", "w/o", "w/", "b/c", "etc.")
-_CLITICS = ("n't", "'s", "'m", "'d", "'ll", "'re", "'ve")
-_SPLIT_ANYWAY = ("cannot", "gonna", "gotta")
+_ICON = "©"
+"""Stands for every pictograph while a run is split."""
 _EMOJI_GLUE = re.compile("[\u200d\ufe0f\u20e3\U0001f3fb-\U0001f3ff]+")
-_MARK_RUN = r"[!?]+"
 _LETTER = r"[^\W\d_]"
+_CLITIC = r"(?i:n['’]t|['’](?:s|m|d|ll|re|ve))"
+_FACE = r">?[:;=]['-]?(?:\){1,3}|\({1,3})|</?3{1,3}"
+_MONEY = r"(?:US|[AC])?\$|[£¥฿₠-₿]"
+_UNIT = r"[kcdmnµ]?m[²³]?|[kmµ]?g|[KMGT]B?|[kmgt]b|t|in|ft|yd|lb|oz|mph|kmh|km/h|ha"
+_WIDE_MARKS = "。？！，、；：～〈-】〔〕（）"
+_EITHER_END = rf"[!?]+|\.\.+|[{_ICON}…,:;¿¡؟()\[\]{{}}<>_#*&—–'\"“”‘’‚„`´«»·।،۔؛{_WIDE_MARKS}]"
+
+_WHOLE = re.compile(
+    rf"""{_FACE} | {_CLITIC} | -[LR][RSC]B- | `` | '' | ’’ | w/o? | b/c | and/or | C\+\+
+    | [:;=]-?[DPpOo/|*\]] | \([:;] | 8-\) | [-^>oO0;@][_.]+[-^<oO;@] | ¯\\_?\(ツ\)_?/¯
+    | '(?:em|cause|bout|til) | (?:do|go|lov|hav|noth|someth)in['’] | ol['’]
+    | (?:Mrs?|Ms|Dr|Prof|Gen|Gov|Rev|Sen|St|Mt|Jr|Inc|Ltd|Corp|Co|Bros|Ph\.D)\.
+    | (?:etc|vs|[ap]\.m|[eE]\.g|[iI]\.e)\.""",
+    re.VERBOSE,
+)
+_FUSED = re.compile(r"(?i:can(?=not$)|gon(?=na$)|got(?=ta$))|y['’](?=all$)|1?\d(?=[ap]\.?m\.?$)")
+_PREFIX = re.compile(rf"--+|``|[-/~](?={_LETTER})|\+(?!\d)|[§%=]|{_MONEY}|{_EITHER_END}")
+_SUFFIX = re.compile(
+    rf"""(?: {_FACE} | -+ | [/%] | (?<={_LETTER}){_CLITIC} | ['’][sS] | '' | ’’ | {_EITHER_END}
+    | (?<=\d)(?:\+|{_MONEY}|{_UNIT})
+    | (?<=[^.A-Z])\. | (?<=[-\d'{_ICON}A-Z][A-Z])\. | (?<=^I)\. )$""",
+    re.VERBOSE,
+)
+_INFIX = re.compile(
+    rf"""\.\.+ | [!?]+ | --+ | [{_ICON}…–—()\[\]{{}}<>;"“”*=|~$，。！？、；：]
+    | (?<!\d)[,:/] | [,:/](?!\d)
+    | (?<=[a-z]{{2}})\.(?=[A-Z]) | (?<=\w)\.(?=[A-Z][a-z]) | (?<=[)"”])\.
+    | (?<={_LETTER}){_CLITIC}(?!\w)""",
+    re.VERBOSE,
+)
+
+# These keep their full stop only where the sentence goes on, which the next word shows.
+_LEADS_ON = re.compile(r"approx|appx|aprox|apprx|esp|incl|excl|cf|viz|mrs?|dr|vs", re.IGNORECASE)
+_BEFORE_NUMBER = re.compile(
+    r"nos?|nr|num|vol|fig|pp?|pg|ch|ver|v|ref|ext|sz|ca|est|apt|rm|gen|jan|feb|mar|apr|ju[nl]",
+    re.IGNORECASE,
+)
+_AFTER_NUMBER = re.compile(r"in|secs?|mos?|gal|pt|ct|mi|[cm]m|ml|[km]g|deg|p", re.IGNORECASE)
+_SHORTENED = re.compile(
+    r"""oz|fl|lbs?|ft|sq|yds?|qt|tsp|tbsp|mins?|hrs?|wks?|yrs?|pcs|pkg|qty|max|avg|misc|dept|appt
+    |reg|orig|med|lg|sm|asst|mfg|mfr|govt|ave|blvd|aug|sept?|oct|nov|dec|(?:[a-z]\.)+[a-z]""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def word_spans(text: str, pretokenized: bool = False) -> list[Span]:
-    """Where each word starts and ends. Only spaces lie outside the words."""
+    """Where each word starts and ends. Only spaces and HTML tags lie outside the words."""
     if pretokenized:
         return [word.span() for word in _GIVEN_WORD.finditer(text)]
-    return [
-        (offset + start, offset + end)
-        for offset, chunk in _chunks(text)
-        for start, end in _split(chunk)
-    ]
+    plain, places = without_markup(text)
+    return [(places[start], places[end]) for start, end in plain_word_spans(plain)]
+
+
+def plain_word_spans(text: str) -> list[Span]:
+    """The same, for a text that has no markup."""
+    spans: list[Span] = []
+    for offset, chunk in _chunks(text):
+        if len(spans) > 1 and text[spans[-1][0]] == "." and _is_abbreviated(text, spans, chunk):
+            spans[-2:] = [(spans[-2][0], spans[-1][1])]
+        for start, end in _split(chunk):
+            spans.append((offset + start, offset + end))
+    return spans
+
+
+def _is_abbreviated(text: str, spans: list[Span], following: str) -> bool:
+    """Whether the last of `spans` is the full stop of an abbreviation, inside a sentence."""
+    *before, word, stop = (text[start:end] for start, end in spans[-3:])
+    if stop != "." or spans[-2][1] != spans[-1][0]:
+        return False
+    if _LEADS_ON.fullmatch(word):
+        return True
+    if _BEFORE_NUMBER.fullmatch(word) and following.lstrip("#")[:1].isdigit():
+        return True
+    is_unit = before and before[0][-1].isdigit() and _AFTER_NUMBER.fullmatch(word)
+    return bool(is_unit or _SHORTENED.fullmatch(word)) and not following[0].isupper()
 
 
 def _chunks(text: str) -> Iterator[tuple[int, str]]:
@@ -44,12 +107,16 @@ def _chunks(text: str) -> Iterator[tuple[int, str]]:
             yield from ((piece.start(), piece[0]) for piece in _PIECE.finditer(text, *chunk.span()))
 
 
-@lru_cache(maxsize=1 << 15)
 def _split(chunk: str) -> tuple[Span, ...]:
-    if len(chunk) > MAX_CHUNK_CHARS:
-        return ((0, len(chunk)),)
-    starts = {token.idx for token in english().tokenizer(chunk)}
-    # spaCy takes an emoji apart at its joiners, variation selectors and skin tones.
+    return _split_short(chunk) if len(chunk) <= MAX_CHUNK_CHARS else ((0, len(chunk)),)
+
+
+@lru_cache(maxsize=1 << 15)
+def _split_short(chunk: str) -> tuple[Span, ...]:
+    if chunk.isascii():
+        return tuple(pairwise(sorted(_bounds(chunk))))
+    starts = _bounds("".join(_ICON if unicodedata.category(c) == "So" else c for c in chunk))
+    # An emoji stays whole across its joiners, variation selectors and skin tones.
     for glue in _EMOJI_GLUE.finditer(chunk):
         starts -= set(range(*glue.span()))
         if glue[0].endswith("\u200d"):
@@ -59,51 +126,19 @@ def _split(chunk: str) -> tuple[Span, ...]:
     return tuple(pairwise(sorted({0, *starts, len(chunk)})))
 
 
-def english() -> Any:
-    """spaCy's blank pipeline. It remembers every word it meets, so now and then it is renewed."""
-    if len(_build().vocab) > _MAX_VOCABULARY:
-        _build.cache_clear()
-    return _build()
-
-
-@cache
-def _build() -> Any:
-    from spacy.attrs import IS_PUNCT, ORTH
-    from spacy.lang.char_classes import LIST_ELLIPSES, LIST_ICONS
-    from spacy.lang.en import English
-    from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
-
-    nlp = English()
-    nlp.vocab.lex_attr_getters = {IS_PUNCT: nlp.vocab.lex_attr_getters[IS_PUNCT]}
-    tokenizer, defaults = nlp.tokenizer, nlp.Defaults
-    clitics = [form for clitic in _CLITICS for form in (clitic, clitic.replace("'", "’"))]
-    any_clitic = rf"(?<={_LETTER})(?i:{'|'.join(clitics)})"
-    tokenizer.prefix_search = compile_prefix_regex(
-        [_MARK_RUN, r"--+", r"``", rf"[-/~](?={_LETTER})", *defaults.prefixes]
-    ).search
-    full_stops = (r"(?<=[^.A-Z])\.", r"(?<=[-\d'][A-Z])\.", r"(?<=^I)\.")
-    tokenizer.suffix_search = compile_suffix_regex(
-        [_MARK_RUN, r"-+", r"/", r"%", any_clitic, *full_stops, *defaults.suffixes]
-    ).search
-    tokenizer.infix_finditer = compile_infix_regex(
-        [
-            *LIST_ELLIPSES,
-            *LIST_ICONS,
-            _MARK_RUN,
-            r"--+|[–—]",
-            r"[()\[\]{}<>;\"“”*=|~$，。！？、；：]",
-            r"(?<!\d)[,:/]|[,:/](?!\d)",
-            r"(?<=[a-z]{2})\.(?=[A-Z])|(?<=\w)\.(?=[A-Z][a-z])|(?<=[)\"”])\.",
-            rf"{any_clitic}(?!\w)",
-        ]
-    ).finditer
-    tokenizer.url_match = _ADDRESS.fullmatch
-    # Unlike Penn, spaCy splits "dont", and with it "id" and "wed"; it also finds a face in "(8)".
-    rules = {
-        chunk: pieces
-        for chunk, pieces in tokenizer.rules.items()
-        if (not chunk.isalpha() or chunk.lower() in _SPLIT_ANYWAY)
-        and not re.fullmatch(r"[a-z]\.|8\)|\):", chunk)
-    }
-    tokenizer.rules = rules | {word: [{ORTH: word}] for word in (*_WHOLE, *clitics)}
-    return nlp
+def _bounds(chunk: str) -> set[int]:
+    start, end = 0, len(chunk)
+    bounds = {start, end}
+    while not _WHOLE.fullmatch(rest := chunk[start:end]):
+        prefix = _PREFIX.match(rest) or _FUSED.match(rest)
+        front = prefix.end() if prefix else 0
+        suffix = None if _WHOLE.fullmatch(rest[front:]) else _SUFFIX.search(rest[front:])
+        back = len(suffix[0]) if suffix else 0
+        if back and _WHOLE.fullmatch(rest[:-back]):
+            front = 0
+        if not front and not back:
+            marks = () if _ADDRESS.fullmatch(rest) else _INFIX.finditer(rest)
+            return bounds | {start + at for mark in marks if mark.start() for at in mark.span()}
+        start, end = start + front, end - back
+        bounds |= {start, end}
+    return bounds

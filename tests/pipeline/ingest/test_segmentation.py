@@ -33,6 +33,18 @@ def shown(rows):
         ('He said "go." "No," I said. (Yes.)', 'He said " go . " | " No , " I said . | ( Yes . )'),
         ("Mr. Li has tea etc. So do I. Bye", "Mr. Li has tea etc. | So do I . | Bye"),
         ("Good:\n- a wrapped\nline\n\nthe end", "Good : | - a wrapped line | the end"),
+        ("Lasts approx. 3 hours. Approx. OK", "Lasts approx. 3 hours . | Approx. OK"),
+        ("Size no. 4 is big. I said no. Bye", "Size no. 4 is big . | I said no . | Bye"),
+        ("A 12 oz. cup, 5 lbs. It leaks", "A 12 oz. cup , 5 lbs . | It leaks"),
+        ("A 9 in. pan came in. it bent", "A 9 in. pan came in . | it bent"),
+        ("Bad wash. Esp. the 2nd, e.g. mine", "Bad wash . | Esp. the 2nd , e.g. mine"),
+        ("I cannot at 5pm, 16GB:) ok", "I can not at 5 pm , 16 GB :) ok"),
+        ("&#34;Pro&#34; fit &amp; cut", "&#34; Pro &#34; fit &amp; cut"),
+        ("AT&amp;T isn&#39;t&nbsp;&amp;quot;ok", "AT&amp;T is n&#39;t &amp;quot; ok"),
+        ("Ok&#33; &quot;No&quot;", "Ok &#33; | &quot; No &quot;"),
+        ("Good lid<br />Bad <b>base</b>&lt;br&gt;Bye", "Good lid | Bad base | Bye"),
+        ('A <a href="/x?a=1&amp;b" rel=no>mug</a>', "A mug"),
+        ("<sarcasm> a <b or c> R&D; <3", "< sarcasm > a < b or c > R&D ; <3"),
     ],
 )
 def test_words_and_sentences(text, expected):
@@ -45,6 +57,18 @@ def test_an_aspect_covers_the_words_that_it_overlaps_and_changes_none():
     assert [(a["term"], a["word_start"], a["word_end"]) for a in row["aspects"]] == [
         ("erb ba", 0, 2),
         ("battery", 1, 2),
+    ]
+
+
+def test_offsets_count_the_markup():
+    text = "<p>Caf&eacute; &amp; bar</p><br/>The lid&#39;s fine"
+    rows = rows_of(text, "lid")
+    spans = [
+        span for row in rows for span in zip(row["word_starts"], row["word_ends"], strict=True)
+    ]
+    assert spans == [(3, 14), (15, 20), (21, 24), (33, 36), (37, 40), (40, 46), (47, 51)]
+    assert [(a["start"], a["word_start"], a["word_end"]) for a in rows[1]["aspects"]] == [
+        (37, 1, 2)
     ]
 
 
@@ -72,7 +96,7 @@ def test_a_text_without_words_keeps_its_index():
     assert pa.Table.from_pylist(rows, schema.SENTENCES).to_pylist() == rows
 
 
-@pytest.mark.parametrize("unit", ["a", "!?", "(", "a'", "😍", "w, "])
+@pytest.mark.parametrize("unit", ["a", "!?", "(", "a'", "😍", "w, ", "<a b", "&a"])
 def test_a_huge_run_gives_short_sentences(unit):
     text = unit * (50_000 // len(unit))
     rows = rows_of(text)
