@@ -6,7 +6,7 @@ import json
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import chain, islice
@@ -15,13 +15,15 @@ from typing import IO, Any
 
 from cmvfuse.errors import SettingsError
 from cmvfuse.formats.records import POLARITIES, Text
-from cmvfuse.formats.results import Prediction
+from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Prediction
 from cmvfuse.pipeline.ingest.readers.offsets import Units
 from cmvfuse.pipeline.ingest.readers.options import check_choice
 from cmvfuse.pipeline.ingest.readers.records import opinion_cells
 from cmvfuse.pipeline.ingest.readers.records.cells import (
+    FOUND_COLUMN,
     OUTPUT_COLUMNS,
     PROBABILITY_COLUMNS,
+    THEME_COLUMN,
     guard_formula,
 )
 from cmvfuse.pipeline.ingest.readers.spool import Spool, needing_room
@@ -34,13 +36,17 @@ OUTPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "doccano", "label-st
 
 _COLUMNS = (*OUTPUT_COLUMNS, *PROBABILITY_COLUMNS)
 _OPINION_COLUMNS = tuple(opinion_cells.COLUMNS.values())
-_RESERVED = frozenset((*_COLUMNS, *_OPINION_COLUMNS, "aspects", "ordinal"))
+_RESERVED = frozenset((*_COLUMNS, *_OPINION_COLUMNS, FOUND_COLUMN, "aspects", "ordinal"))
 _ROWS_PER_GROUP = 8192
 _CHARS_PER_GROUP = 20_000_000
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 
 
-def line_of(text: Text, **added: Any) -> Line:
+class ThemedLine(Line):
+    """A line whose rows have a `theme`, even if it has no aspect or opinion to show that."""
+
+
+def line_of(text: Text, *, taken: Container[str] = (), **added: Any) -> Line:
     """The line that `convert` prints. Another column with a name of ours gains `input_`."""
     aspects = [
         {"term": aspect.term, "start": aspect.start, "end": aspect.end, "polarity": aspect.polarity}
@@ -52,19 +58,32 @@ def line_of(text: Text, **added: Any) -> Line:
     if text.group is not None:
         line["group"] = text.group
     for name, value in text.columns.items():
-        while name in line or name in _RESERVED:
+        while name in line or name in _RESERVED or name in taken:
             name = f"input_{name}"
         line[name] = value
     return line
 
 
-def predicted_line(prediction: Prediction, *, group: str | None = None, language: bool) -> Line:
+def predicted_line(
+    prediction: Prediction, *, group: str | None = None, language: bool, themes: bool = False
+) -> Line:
     """The line that `predict` prints. With `language`, it has `other_language`, null or not."""
     text = Text(prediction.id, prediction.text, group=group, columns=prediction.columns)
-    added: Line = {"opinions": list(map(asdict, prediction.opinions))}
+    added: Line = {"opinions": [_fields(opinion, themes) for opinion in prediction.opinions]}
     if language:
         added["other_language"] = prediction.other_language
-    return line_of(text, **added) | {"aspects": list(map(asdict, prediction.aspects))}
+    line = line_of(text, taken=[THEME_COLUMN] if themes else [], **added)
+    line["aspects"] = [_fields(aspect, themes) for aspect in prediction.aspects]
+    return ThemedLine(line) if themes else line
+
+
+def _fields(span: AspectPrediction | OpinionPrediction, themes: bool) -> Line:
+    fields = asdict(span)
+    if span.probability is None:
+        del fields["probability"]
+    if not themes:
+        del fields["theme"]
+    return fields
 
 
 def output_format(out: Path | None, format: str | None = None) -> str:
@@ -209,7 +228,10 @@ def rows_of(line: Line) -> Iterator[Line]:
             *map(probabilities.get, POLARITIES),
         )
         row = dict(zip(_COLUMNS, cells, strict=True))
+        if isinstance(line, ThemedLine):
+            row[THEME_COLUMN] = (opinions[0] if opinions else aspect).get("theme")
         if "opinions" in line:
+            row[FOUND_COLUMN] = aspect.get("probability")
             for field, name in opinion_cells.COLUMNS.items():
                 row[name] = [opinion.get(field) for opinion in opinions]
         yield row | shared
@@ -262,6 +284,7 @@ def as_tables(rows: Iterable[Line]) -> tuple[Any, Iterator[Any]]:
     types = dict(zip(_COLUMNS, kinds, strict=True))
     items = [pa.string(), pa.string(), pa.float64(), pa.int32(), pa.int32()]
     fixed = types | dict(zip(_OPINION_COLUMNS, map(pa.list_, items), strict=True))
+    fixed[FOUND_COLUMN] = pa.float64()
     mixed: set[str] = set()  # Columns that no one type fits are written as text.
     for group in _groups(rows):
         for name in dict.fromkeys(chain.from_iterable(group)):
@@ -278,8 +301,9 @@ def as_tables(rows: Iterable[Line]) -> tuple[Any, Iterator[Any]]:
             except (pa.ArrowException, OverflowError):
                 types[name] = pa.string()
                 mixed.add(name)
-    if types.get("other_language") == pa.null():  # The same type whether or not a text is marked.
-        types["other_language"] = pa.string()
+    for name in ("other_language", THEME_COLUMN):  # The same type whether or not a row has one.
+        if types.get(name) == pa.null():
+            types[name] = pa.string()
     schema = pa.schema(types)
     cells = (
         [row | {name: _as_cell(row.get(name)) for name in mixed} for row in group]

@@ -8,8 +8,9 @@ from pyarrow import parquet
 
 from cmvfuse.errors import SettingsError
 from cmvfuse.formats.records import Aspect, Opinion, Text
+from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Prediction
 from cmvfuse.pipeline.ingest.readers import read_texts
-from cmvfuse.pipeline.writers import line_of, write_lines
+from cmvfuse.pipeline.writers import line_of, predicted_line, write_lines
 
 TEXTS = [
     Text("007", "=SUM(A1) @tea", (Aspect("@tea", 9, 13, "positive"),), columns={"note": "+x"}),
@@ -153,14 +154,14 @@ def test_opinions_stand_beside_their_aspect_or_on_a_row_of_their_own(capfd):
     write_lines(with_opinions(), None, "csv")
     assert capfd.readouterr().out.replace(JUDGED.text, "…").splitlines() == [
         "id,text,aspect,start,end,polarity,"
-        "probability_negative,probability_neutral,probability_positive,"
+        "probability_negative,probability_neutral,probability_positive,aspect_probability,"
         "opinions,opinion_polarities,opinion_probabilities,opinion_starts,opinion_ends,"
         "other_language",
-        "0,none,,,,,,,,,,,,,es",
-        "4,…,tea,4,7,positive,,,,hot | weak,positive | negative,0.5 | 0.5,0 | 20,3 | 24,",
-        "4,…,jam,12,15,negative,,,,weak,negative,0.5,20,24,",
-        "4,…,,,,,,,,Wow,positive,0.5,26,29,",
-        "4,…,,,,,,,,hot,negative,0.5,30,33,",
+        "0,none,,,,,,,,,,,,,,es",
+        "4,…,tea,4,7,positive,,,,,hot | weak,positive | negative,0.5 | 0.5,0 | 20,3 | 24,",
+        "4,…,jam,12,15,negative,,,,,weak,negative,0.5,20,24,",
+        "4,…,,,,,,,,,Wow,positive,0.5,26,29,",
+        "4,…,,,,,,,,,hot,negative,0.5,30,33,",
     ]
 
 
@@ -177,6 +178,48 @@ def test_parquet_lists_opinions_with_the_same_types_whatever_is_found(tmp_path):
     table = parquet.read_table(tmp_path / "some.parquet")
     assert table["opinion_starts"].to_pylist() == [[], [0, 20], [20], [26], [30]]
     assert table.schema == parquet.read_schema(tmp_path / "none.parquet")
+
+
+def themed_lines(themes):
+    chances = {"negative": 0.2, "neutral": 0.3, "positive": 0.5}
+    aspects = [
+        AspectPrediction("tea", 4, 7, "positive", chances, 0.75, "drinks"),
+        AspectPrediction("jam", 12, 15, "positive", chances, None, "food"),
+    ]
+    opinions = [OpinionPrediction("Wow", 26, 29, "positive", 0.5, None, "other")]
+    predictions = [
+        Prediction("0", "none", [], {"theme": "mine"}),
+        Prediction("4", JUDGED.text, aspects, {"theme": "mine"}, opinions=opinions),
+    ]
+    return [predicted_line(each, language=False, themes=themes) for each in predictions]
+
+
+def test_a_line_has_themes_only_if_asked_and_a_probability_only_if_found():
+    asked, plain = themed_lines(True)[1], themed_lines(False)[1]
+    spans = asked["aspects"] + asked["opinions"]
+    assert [span["theme"] for span in spans] == ["drinks", "food", "other"]
+    assert not any("theme" in span for span in plain["aspects"] + plain["opinions"])
+    assert [aspect.get("probability", "none") for aspect in plain["aspects"]] == [0.75, "none"]
+
+
+def test_a_table_has_each_rows_theme_even_if_the_first_text_has_none(capfd):
+    write_lines(themed_lines(True), None, "csv")
+    rows = csv.DictReader(capfd.readouterr().out.splitlines())
+    assert [(row["theme"], row["aspect_probability"], row["input_theme"]) for row in rows] == [
+        ("", "", "mine"),
+        ("drinks", "0.75", "mine"),
+        ("food", "", "mine"),
+        ("other", "", "mine"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.parquet"])
+@pytest.mark.parametrize(("themes", "own"), [(True, "input_theme"), (False, "theme")])
+def test_themes_read_back_apart_from_a_users_own_column(tmp_path, name, themes, own):
+    write_lines(themed_lines(themes), tmp_path / name)
+    _, back = read_texts(tmp_path / name)
+    assert [span.term for span in back.aspects + back.opinions] == ["tea", "jam", "Wow"]
+    assert back.columns == {own: "mine"}
 
 
 AFTER_EMOJI = Text("7", "😀 tea", (Aspect("tea", 2, 5, "positive"),), columns={"label": "x"})

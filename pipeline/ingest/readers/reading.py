@@ -36,10 +36,10 @@ def read_texts(
     _report(source, tally)
 
 
-def checked_texts(path: Path, options: ReadOptions = _DEFAULTS) -> tuple[int, Iterator[Text]]:
+def checked_texts(path: Path, options: ReadOptions = _DEFAULTS) -> tuple[int, Iterable[Text]]:
     """Check a whole file, in flat memory, before giving its number of texts and the texts."""
     texts = Spool(read_texts(path, options))
-    return len(texts), iter(texts)
+    return len(texts), texts
 
 
 def texts_from_records(

@@ -12,9 +12,11 @@ from cmvfuse.pipeline.writers import as_tables, predicted_line, rows_of
 class Predictions(list[Prediction]):
     """One `Prediction` per text. Its tables have the rows and columns of `predict -o x.parquet`."""
 
-    def __init__(self, predictions: Iterable[Prediction], row_labels: Any, language: bool) -> None:
+    def __init__(
+        self, predictions: Iterable[Prediction], row_labels: Any, language: bool, themes: bool
+    ) -> None:
         super().__init__(predictions)
-        self._row_labels, self._language = row_labels, language
+        self._row_labels, self._language, self._themes = row_labels, language, themes
         self._as_given = list(self)  # The labels must follow their texts if the list is sorted.
 
     def to_arrow(self) -> pa.Table:
@@ -41,7 +43,8 @@ class Predictions(list[Prediction]):
         given = {id(prediction): place for place, prediction in enumerate(self._as_given)}
         rows, places = [], []
         for prediction in self:
-            for row in rows_of(predicted_line(prediction, language=self._language)):
+            line = predicted_line(prediction, language=self._language, themes=self._themes)
+            for row in rows_of(line):
                 rows.append(row)
                 places.append(given.get(id(prediction)))
         schema, tables = as_tables(rows)

@@ -21,6 +21,7 @@ from cmvfuse.pipeline.language import other_language
 from cmvfuse.system.heap import KERNEL_CACHE_LIMIT
 from cmvfuse.system.process import environment_defaults
 from cmvfuse.system.progress import note
+from cmvfuse.themes import GivenThemes, read_themes, with_themes
 
 
 class Predictor:
@@ -55,6 +56,7 @@ class Predictor:
         *,
         columns: Mapping[str, str] | None = None,
         extract: bool = True,
+        themes: GivenThemes | None = None,
     ) -> Predictions:
         """One prediction per text, in order.
 
@@ -65,10 +67,15 @@ class Predictor:
                 list each.
             columns: for rows, the column that plays a role, as in `{"text": "Body"}`.
             extract: find the aspects of each text that has none.
+            themes: group the aspects and opinions: "auto"; names; names with example words, as in
+                `{"fit": ["size", "runs small"]}`; or the path of a file of them.
         """
+        wanted = None if themes is None else read_themes(themes)
         given = read_arguments(texts, aspects, columns)
         predictions = self.stream(given.texts, extract=extract)
-        return Predictions(predictions, given.row_labels, self.english_only)
+        if wanted is not None:
+            predictions = with_themes(predictions, wanted)
+        return Predictions(predictions, given.row_labels, self.english_only, wanted is not None)
 
     def stream(
         self, texts: Iterable[Text], *, extract: bool = True, early: bool = False
@@ -156,4 +163,4 @@ def _hand_out(
 
 
 def _record(kind: Any, row: Row) -> Any:
-    return kind(*(row[field.name] for field in fields(kind)))
+    return kind(*(row.get(field.name) for field in fields(kind)))

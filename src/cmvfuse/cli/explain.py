@@ -37,8 +37,8 @@ def explain(
     count, texts = predict.given_texts(file, text, aspects, options, output)
 
     import cmvfuse
-    from cmvfuse.report.page import write_page
-    from cmvfuse.report.reviews import read_reviews
+    from cmvfuse.explain.page import write_page
+    from cmvfuse.explain.reviews import read_reviews
     from cmvfuse.system.progress import note, with_progress
 
     predictor = cmvfuse.load(model, cache=cache)

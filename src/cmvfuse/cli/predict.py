@@ -1,6 +1,5 @@
 """`cmvfuse predict`."""
 
-import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,6 +13,7 @@ from cmvfuse.formats.records import Text
 if TYPE_CHECKING:
     from cmvfuse.api.predictor import Predictor
     from cmvfuse.pipeline.ingest.readers import ReadOptions
+    from cmvfuse.themes import Theme
 
 OptionalFile = Annotated[Path | None, typer.Argument(metavar="[FILE]", help=reading.FILE_HELP)]
 GivenText = Annotated[str | None, typer.Option("--text", help="One review, in place of a file.")]
@@ -23,6 +23,9 @@ GivenAspects = Annotated[
 ModelFolder = Annotated[
     str | None, typer.Option("--model", help="A trained model's folder; by default the ready one.")
 ]
+THEMES_HELP = (
+    "Names separated by commas; a file of names, each perhaps with example words; or auto."
+)
 Extract = Annotated[bool, typer.Option(help="Find the aspects of each text that has none.")]
 Cache = Annotated[bool, typer.Option(help="Keep these texts' parses in the sentence cache.")]
 
@@ -32,6 +35,9 @@ def predict(
     text: GivenText = None,
     aspects: GivenAspects = None,
     model: ModelFolder = None,
+    themes: Annotated[
+        str | None, typer.Option(metavar="LIST", help=f"Give each verdict a theme. {THEMES_HELP}")
+    ] = None,
     output: reading.Output = None,
     to: Annotated[
         str | None,
@@ -51,13 +57,17 @@ def predict(
     """Print each text with its aspects' polarities and probabilities, and its opinions."""
     import cmvfuse
     from cmvfuse.pipeline.writers import output_format, write_lines
+    from cmvfuse.themes import read_themes
 
     output_format(output, to)
+    wanted = None if themes is None else read_themes(themes)
+    if themes:
+        reading.protect_input(Path(themes), output)
     options = reading.read_options(
         encoding, columns, None, skip_invalid, format, sheet, ignore_labels=True
     )
     count, texts = given_texts(file, text, aspects, options, output)
-    write_lines(_lines(cmvfuse.load(model, cache=cache), texts, count, extract), output, to)
+    write_lines(_lines(cmvfuse.load(model, cache=cache), texts, count, extract, wanted), output, to)
 
 
 def given_texts(
@@ -67,7 +77,7 @@ def given_texts(
     options: "ReadOptions",
     output: Path | None,
 ) -> tuple[int, Iterable[Text]]:
-    """The texts and their number, checked before any model loads."""
+    """The texts, which can be read again, and their number, checked before any model loads."""
     import sys
 
     from cmvfuse.pipeline.ingest.readers import checked_texts, make_text
@@ -85,17 +95,26 @@ def given_texts(
 
 
 def _lines(
-    predictor: "Predictor", texts: Iterable[Text], count: int, extract: bool
+    predictor: "Predictor",
+    texts: Iterable[Text],
+    count: int,
+    extract: bool,
+    themes: "list[Theme] | None",
 ) -> Iterator[dict[str, Any]]:
     from cmvfuse.pipeline.writers import predicted_line
     from cmvfuse.system.progress import note, with_progress
+    from cmvfuse.themes import with_themes
 
     bare = 0
-    texts, to_predict = itertools.tee(texts)
-    predictions = predictor.stream(to_predict, extract=extract, early=True)
-    for text, prediction in zip(texts, with_progress("predict", predictions, count), strict=True):
+    predictions = predictor.stream(texts, extract=extract, early=themes is None)
+    predictions = with_progress("predict", predictions, count)
+    if themes is not None:
+        predictions = with_themes(predictions, themes)
+    for text, prediction in zip(texts, predictions, strict=True):
         bare += not (prediction.aspects or prediction.opinions or prediction.other_language)
-        yield predicted_line(prediction, group=text.group, language=predictor.english_only)
+        yield predicted_line(
+            prediction, group=text.group, language=predictor.english_only, themes=themes is not None
+        )
     predictor.report()
     if bare:
         why = "none was found" if extract and predictor.finds_aspects else "none was looked for"

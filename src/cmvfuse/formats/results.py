@@ -16,6 +16,10 @@ class AspectPrediction:
     polarity: Polarity | None
     """None, as are the probabilities, only if the text is in an `other_language`."""
     probabilities: dict[Polarity, float] | None
+    probability: float | None = None
+    """The chance that a found aspect is one. None for an aspect that was given."""
+    theme: str | None = None
+    """If themes were asked for: a theme's name, or "other". None in an `other_language`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,8 @@ class OpinionPrediction:
     probability: float
     aspect: int | None
     """A place in the text's `aspects`, or None if the text does not name what is judged."""
+    theme: str | None = None
+    """If themes were asked for: its aspect's theme, or else one of its own."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +13,8 @@ from cmvfuse.pipeline.ingest.readers.options import MAX_TEXT_CHARS
 
 OUTPUT_COLUMNS = ("id", "text", "aspect", "start", "end", "polarity")
 PROBABILITY_COLUMNS = ("probability_negative", "probability_neutral", "probability_positive")
+FOUND_COLUMN = "aspect_probability"
+THEME_COLUMN = "theme"
 
 PLACEHOLDERS = frozenset({"null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-", "–", "—"})
 """What people and programs write, in any case, in a cell that has no value."""
@@ -22,6 +25,16 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 # NumPy prints no commas: this matches where an item ends, and the gap if another item follows.
 _ITEM_END = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[\d\]}])(\s++(?=[^,:\]})]))?""")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
+
+
+def predicted_columns(names: Iterable[Any]) -> set[str]:
+    """What our own tables say about one row's aspect, and so is not its text's to keep.
+
+    A user's own `theme` stands after our columns, or is all there is.
+    """
+    ours = {*PROBABILITY_COLUMNS, FOUND_COLUMN}
+    both = [name for name in names if name in (THEME_COLUMN, FOUND_COLUMN)]
+    return ours | {THEME_COLUMN} if both == [THEME_COLUMN, FOUND_COLUMN] else ours
 
 
 def is_empty(value: Any) -> bool:

@@ -19,10 +19,10 @@ from cmvfuse.pipeline.ingest.readers.labels import gives_no_verdict, is_polarity
 from cmvfuse.pipeline.ingest.readers.options import ReadOptions
 from cmvfuse.pipeline.ingest.readers.records import label_studio, opinion_cells, tag_fields
 from cmvfuse.pipeline.ingest.readers.records.cells import (
-    PROBABILITY_COLUMNS,
     as_list,
     as_text,
     is_empty,
+    predicted_columns,
 )
 from cmvfuse.pipeline.ingest.readers.records.columns import Columns, plain, rivalry
 from cmvfuse.pipeline.ingest.readers.records.spans import Spans, mention_of
@@ -183,7 +183,7 @@ class Fields:
         else:
             if "text" not in roles:
                 self._check_only_text_is_missing(record)
-            names = {*map(roles.get, ("text", "id", *used)), *PROBABILITY_COLUMNS}
+            names = {*map(roles.get, ("text", "id", *used)), *predicted_columns(record)}
             if self._tag_field is not None:
                 mentions = tag_fields.in_record(record, self._tag_field, text)
                 names.add(self._tag_field)

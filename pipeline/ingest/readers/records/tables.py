@@ -7,7 +7,9 @@ from typing import Any
 from cmvfuse.pipeline.ingest.readers.entries import Entries, Fault, FileFault, Tally, quoted
 from cmvfuse.pipeline.ingest.readers.records import opinion_cells
 from cmvfuse.pipeline.ingest.readers.records.cells import (
+    FOUND_COLUMN,
     PROBABILITY_COLUMNS,
+    THEME_COLUMN,
     is_empty,
     unguard_formula,
 )
@@ -19,7 +21,10 @@ from cmvfuse.pipeline.ingest.readers.records.text_column import USUAL, TextInDou
 
 Row = tuple[str, Cells] | Fault
 
-_OURS = {plain(name): name for name in (*PROBABILITY_COLUMNS, *opinion_cells.COLUMNS.values())}
+_OURS = {
+    plain(name): name
+    for name in (*PROBABILITY_COLUMNS, THEME_COLUMN, FOUND_COLUMN, *opinion_cells.COLUMNS.values())
+}
 
 
 def is_our_output(header: Header) -> bool:

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from cmvfuse.explain.reviews import Review, Sentence
 from cmvfuse.formats.records import POLARITIES, Polarity
 from cmvfuse.formats.results import AspectPrediction
-from cmvfuse.report.reviews import Review, Sentence
 
 MAX_TOPICS = 100
 """Listed for each polarity."""

@@ -1,6 +1,6 @@
+from cmvfuse.explain import summary
+from cmvfuse.explain.reviews import Review, Sentence
 from cmvfuse.formats.results import AspectPrediction
-from cmvfuse.report import summary
-from cmvfuse.report.reviews import Review, Sentence
 
 
 def review(id, *mentions):

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from cmvfuse.explain.reviews import Sentence
 from cmvfuse.formats.records import Polarity
 from cmvfuse.formats.results import AspectPrediction
-from cmvfuse.report.reviews import Sentence
 
 
 class Stretch(NamedTuple):

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from cmvfuse.errors import InputError, SettingsError
-from cmvfuse.report import summary
+from cmvfuse.explain import summary
 from tests import tiny
 
 TENT = {"id": "t", "text": "The tent is superb but the zip is awful.", "aspects": ["tent", "zip"]}

@@ -2,10 +2,10 @@ import itertools
 
 import pytest
 
+from cmvfuse.explain.drawing import draw
+from cmvfuse.explain.marks import stretches
+from cmvfuse.explain.reviews import Sentence
 from cmvfuse.formats.results import AspectPrediction
-from cmvfuse.report.drawing import draw
-from cmvfuse.report.marks import stretches
-from cmvfuse.report.reviews import Sentence
 from tests import tiny
 
 ROWS = [

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from cmvfuse.explain.reviews import words_of
 from cmvfuse.formats.records import Polarity, Row
 from cmvfuse.formats.results import AspectPrediction
-from cmvfuse.report.reviews import words_of
 
 WORD_SIZE, LABEL_SIZE = 14, 11
 

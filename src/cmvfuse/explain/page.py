@@ -7,13 +7,13 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from cmvfuse.explain import drawing
+from cmvfuse.explain.marks import stretches
+from cmvfuse.explain.reviews import Review
+from cmvfuse.explain.summary import Summary, summarise
 from cmvfuse.model.folder import Model
 from cmvfuse.model.prediction.explanation import level_weights
 from cmvfuse.pipeline.ingest.readers.spool import Spool
-from cmvfuse.report import drawing
-from cmvfuse.report.marks import stretches
-from cmvfuse.report.reviews import Review
-from cmvfuse.report.summary import Summary, summarise
 from cmvfuse.system.files import replacing
 from cmvfuse.views import VIEWS
 
