@@ -25,11 +25,11 @@ tables: $(VENV)/.installed
 	$(VENV)/bin/python -m benchmarks.grid run $(TABLES)
 	$(VENV)/bin/python -m benchmarks.grid report
 
-$(VENV)/.installed: pyproject.toml constraints.txt
+$(VENV)/.installed: pyproject.toml
 	test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet -c constraints.txt -e .
+	$(VENV)/bin/pip install --quiet -e .
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	$(VENV)/bin/pip install --quiet -c constraints.txt -e ".[dev]"
+	$(VENV)/bin/pip install --quiet -e ".[dev]"
 	touch $@

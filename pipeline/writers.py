@@ -298,7 +298,7 @@ def as_tables(rows: Iterable[Line]) -> tuple[Any, Iterator[Any]]:
                 types[name] = pa.unify_schemas(both, promote_options="permissive").types[0]
                 if "struct<>" in str(types[name]):
                     raise pa.ArrowInvalid("Parquet cannot hold an empty object")
-            except (pa.ArrowException, OverflowError):
+            except pa.ArrowException, OverflowError:
                 types[name] = pa.string()
                 mixed.add(name)
     for name in ("other_language", THEME_COLUMN):  # The same type whether or not a row has one.

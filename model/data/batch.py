@@ -38,7 +38,7 @@ class Batch(NamedTuple):
         groups = (part.values() if isinstance(part, dict) else [part] for part in self)
         return [tensor for group in groups for tensor in group]
 
-    def map(self, change: Callable[[Any], Tensor]) -> "Batch":
+    def map(self, change: Callable[[Any], Tensor]) -> Batch:
         parts: list[Any] = [
             {name: change(value) for name, value in part.items()}
             if isinstance(part, dict)
@@ -47,7 +47,7 @@ class Batch(NamedTuple):
         ]
         return Batch(*parts)
 
-    def to(self, device: torch.device) -> "Batch":
+    def to(self, device: torch.device) -> Batch:
         return self.map(lambda tensor: tensor.to(device, non_blocking=True))
 
 

@@ -36,7 +36,7 @@ class Windows:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, chosen: np.ndarray) -> "Windows":
+    def __getitem__(self, chosen: np.ndarray) -> Windows:
         return Windows(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 

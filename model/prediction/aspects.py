@@ -33,7 +33,7 @@ class PredictedAspects:
     """Likewise, if the model finds opinions."""
     opinions_on_found: list[Row] | None = None
 
-    def extend(self, later: "PredictedAspects") -> None:
+    def extend(self, later: PredictedAspects) -> None:
         """Add the same model's answers on further texts."""
         for field in fields(self):
             if (mine := getattr(self, field.name)) is None:
@@ -55,7 +55,7 @@ def predict_aspects(model: Model, features: pa.Table, *, extract: bool) -> Predi
     if answers.found is None:
         return PredictedAspects(given, None, answers.cut)
 
-    spans = list(map(records.span, *answers.found))
+    spans = list(map(records.span, *answers.found, strict=True))
     found = records.with_verdicts(spans, mean_over_spans(answers.word_logits, answers.found))
     if answers.opinions is None:
         return PredictedAspects(given, found, answers.cut)

@@ -27,7 +27,7 @@ class HeadLoader:
 
         return self.head_of(load_parser(self.folder, device))
 
-    def head_of(self, parser: "WordParser", encoded: "Encoded | None" = None) -> Parser:
+    def head_of(self, parser: WordParser, encoded: Encoded | None = None) -> Parser:
         from cmvfuse.pipeline.biaffine.folder import NAME_A_PARSER
 
         if self.head not in parser.scorers:

@@ -128,7 +128,7 @@ class Engine:
 
     def parse(
         self, task: SentenceTask, chunks: Iterator[Chunk], runner: RunnerSettings
-    ) -> Generator[dict[Key, Outcome], None, None]:
+    ) -> Generator[dict[Key, Outcome]]:
         """Yield each chunk's outcomes as soon as it is parsed, in any order."""
         yield from map(ChunkParser(task), chunks)
 

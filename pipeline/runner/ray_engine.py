@@ -46,7 +46,7 @@ class RayEngine(Engine):
 
     def parse(
         self, task: SentenceTask, chunks: Iterator[Chunk], runner: RunnerSettings
-    ) -> Generator[dict[Key, Outcome], None, None]:
+    ) -> Generator[dict[Key, Outcome]]:
         first = next(chunks, None)
         if first is None:
             return

@@ -59,7 +59,7 @@ class _Inert:
 
     def __init__(self, *arguments: Any, **options: Any) -> None: ...
 
-    def __call__(self, *arguments: Any, **options: Any) -> "_Inert":
+    def __call__(self, *arguments: Any, **options: Any) -> _Inert:
         return _Inert()
 
     def __setstate__(self, state: Any) -> None:

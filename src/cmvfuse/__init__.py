@@ -28,7 +28,7 @@ __all__ = [
 
 def load(
     model: str | Path | None = None, *, device: str | None = None, cache: bool = False
-) -> "Predictor":
+) -> Predictor:
     """Load a model for prediction.
 
     Args:

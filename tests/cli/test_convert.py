@@ -12,7 +12,7 @@ from cmvfuse.cli import app
 from cmvfuse.pipeline.ingest.readers.formats.table import FORMATS
 from cmvfuse.pipeline.writers import OUTPUT_FORMATS
 
-HEAVY = {"torch", "spacy", "cmvfuse.settings", "pyarrow", "numpy", "transformers"}
+HEAVY = {"torch", "cmvfuse.settings", "pyarrow", "numpy", "transformers"}
 
 
 def run(*arguments, stdin=b""):

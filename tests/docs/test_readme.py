@@ -70,7 +70,7 @@ def test_predicting(newcomer):
         [row["polarity"] for row in csv.DictReader(newcomer.read(name).decode().splitlines())]
         for name in ("reviews.csv", "results.csv")
     )
-    assert sum(map(str.__eq__, given, predicted)) > 0.8 * len(given)
+    assert sum(map(str.__eq__, given, predicted, strict=True)) > 0.8 * len(given)
     assert b"<svg" in newcomer.read("report.html")
 
 

@@ -64,7 +64,7 @@ def make_bucket(server, endpoint):
             if not client.list_buckets()["Buckets"]:
                 client.create_bucket(Bucket=BUCKET)
             return client.put_object(Bucket=BUCKET, Key="ready", Body=b"yes")
-        except (BotoCoreError, ClientError):
+        except BotoCoreError, ClientError:
             if server.poll() is not None or time.monotonic() > deadline:
                 raise
             time.sleep(0.3)

@@ -26,7 +26,7 @@ from tests.team.people import Person, sentences_parsed, stages_restored, stages_
 OPINIONS = {"awful": "negative", "plain": "neutral", "great": "positive"}
 THINGS = {"train": ["soup", "tent"], "dev": ["zip"], "test": ["screen"]}
 DATA = Path("data/datasets/dozen")
-PARSER_LIBRARIES = ["supar", "amrlib", "penman", "spacy", "ctranslate2", "wn", "cmvfuse.pipeline"]
+PARSER_LIBRARIES = ["supar", "amrlib", "penman", "ctranslate2", "wn", "cmvfuse.pipeline"]
 OTHER_TRAINING = {"train.epochs": 2}
 
 

@@ -85,7 +85,7 @@ class AlignerModel:
             partial.write_bytes(gzip.compress(text.encode(), mtime=0))
 
     @classmethod
-    def load(cls, folder: Path) -> "AlignerModel":
+    def load(cls, folder: Path) -> AlignerModel:
         path = folder / FILE_NAME
         try:
             content = json.loads(gzip.decompress(path.read_bytes()))

@@ -80,7 +80,7 @@ def load_cpu_engine(kind: Kind, source: str, weights: str, version: str) -> CpuE
 def _is_current(folder: Path, version: str) -> bool:
     try:
         return bool(verify_checksums(folder)) and (folder / _VERSION).read_text() == version
-    except (StorageError, OSError):
+    except StorageError, OSError:
         return False
 
 

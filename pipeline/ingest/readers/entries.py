@@ -22,7 +22,7 @@ class Mention:
     """The format states a span again for each category, opinion or annotator: it is one aspect."""
     is_drawn: bool = False
     """It was marked with a mouse in a browser, which may count offsets in UTF-16 units."""
-    opinions: Sequence["Mention"] = ()
+    opinions: Sequence[Mention] = ()
     """The words that judge it. One without a label has the aspect's."""
 
     @property
@@ -62,7 +62,7 @@ class Fault(InputError):
         self.other_fix = ""
         """What to do instead if most records fail, so that the fault is hardly the record's."""
 
-    def at(self, place: str) -> "Fault":
+    def at(self, place: str) -> Fault:
         self.place = self.place or place
         return self
 

@@ -8,11 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import IO, Generic, TypeVar
+from typing import IO
 
 from cmvfuse.errors import StorageError
-
-Item = TypeVar("Item")
 
 _BATCH = 32
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -40,7 +38,7 @@ def needing_room(path: Path | None = None) -> Iterator[None]:
         ) from None
 
 
-class Spool(Generic[Item]):
+class Spool[Item]:
     """Takes all the items at once, and gives them back as often as asked."""
 
     def __init__(self, items: Iterable[Item]) -> None:

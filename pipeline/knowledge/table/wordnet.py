@@ -4,7 +4,7 @@ import importlib.util
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from cmvfuse.errors import InputError, ModelError
 from cmvfuse.pipeline.knowledge.table.graph import Graph, Triple
@@ -13,7 +13,6 @@ from cmvfuse.system.lines import read_lines
 Senses = dict[str, dict[str, float]]
 """For each word, its synsets and how often it means them. A synset is named as `n00001740`."""
 
-_Record = TypeVar("_Record")
 
 _PARTS = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
 _PART_OF_SENSE_KEY = dict(zip("12345", "nvara", strict=True))
@@ -92,12 +91,12 @@ def read_irregular_forms(folder: Path) -> Iterator[tuple[str, str, str]]:
             yield from ((form, lemma, part) for lemma in lemmas if "_" not in form + lemma)
 
 
-def _read(path: Path, parse: Callable[[str], _Record]) -> Iterator[_Record]:
+def _read[Record](path: Path, parse: Callable[[str], Record]) -> Iterator[Record]:
     for number, line in enumerate(read_lines(path), start=1):
         if not line[0].isspace():  # The licence at the top is indented.
             try:
                 yield parse(line)
-            except (ValueError, LookupError):
+            except ValueError, LookupError:
                 raise InputError(
                     f"{path}:{number}: the line is not in WordNet's format",
                     "name the `dict` folder of an unchanged WordNet.",

@@ -37,7 +37,7 @@ def read_reviews(path: Path, name_type: str) -> Iterator[Review]:
     for record in json.loads(gzip.decompress(path.read_bytes())):
         if record["amr_tokens"] == record["token"]:
             edges = [(source, role, target) for source, role, target in record["amr_edges"]]
-            tags = list(map(_penn_tag, record["token"], record["pos"]))
+            tags = list(map(_penn_tag, record["token"], record["pos"], strict=True))
             yield Review(record["token"], tags, edges, name_type)
 
 

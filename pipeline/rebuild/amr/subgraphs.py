@@ -65,7 +65,7 @@ class Node:
     """A concept. A child is a node or a constant."""
 
     concept: str
-    children: list[tuple[str, "Node | str"]] = field(default_factory=list)
+    children: list[tuple[str, Node | str]] = field(default_factory=list)
 
 
 @dataclass

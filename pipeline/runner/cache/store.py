@@ -61,7 +61,7 @@ class Store:
         with self._explaining("read"):
             try:
                 content = self._filesystem.cat_file(path)
-            except (FileNotFoundError, PermissionError):
+            except FileNotFoundError, PermissionError:
                 return None
             if not name.endswith(f"-{_digest(content)}.gz"):
                 note(f"{self.location}/{folder}/{name} is damaged: its sentences are parsed again.")
@@ -92,7 +92,7 @@ class Store:
             version = int(
                 json.loads(self._filesystem.cat_file(f"{self._root}/{_MARKER}"))["format_version"]
             )
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except FileNotFoundError, ValueError, KeyError, TypeError:
             return False  # Absent or damaged: the next write mends it.
         check_format_version(version, FORMAT_VERSION, f"the sentence cache at {self.location}")
         return True

@@ -87,7 +87,7 @@ def prune(
     print(f"Removed {_amount(chosen)} from {store.location}.")
 
 
-def _amount(segments: "list[Segment]") -> str:
+def _amount(segments: list[Segment]) -> str:
     from rich.filesize import decimal
 
     sentences = sum(segment.sentences for segment in segments)

@@ -80,4 +80,4 @@ def _table(rows: list[list[str]]) -> Iterator[str]:
     rows = [row for row in rows if any(row[1:])]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        yield "   ".join(map(str.ljust, row, widths)).rstrip()
+        yield "   ".join(map(str.ljust, row, widths, strict=True)).rstrip()

@@ -74,7 +74,7 @@ def given_texts(
     file: Path | None,
     text: str | None,
     aspects: list[str] | None,
-    options: "ReadOptions",
+    options: ReadOptions,
     output: Path | None,
 ) -> tuple[int, Iterable[Text]]:
     """The texts, which can be read again, and their number, checked before any model loads."""
@@ -95,11 +95,11 @@ def given_texts(
 
 
 def _lines(
-    predictor: "Predictor",
+    predictor: Predictor,
     texts: Iterable[Text],
     count: int,
     extract: bool,
-    themes: "list[Theme] | None",
+    themes: list[Theme] | None,
 ) -> Iterator[dict[str, Any]]:
     from cmvfuse.pipeline.writers import predicted_line
     from cmvfuse.system.progress import note, with_progress

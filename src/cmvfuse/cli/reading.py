@@ -68,7 +68,7 @@ def read_options(
     *,
     pretokenized: bool = False,
     ignore_labels: bool = False,
-) -> "ReadOptions":
+) -> ReadOptions:
     from cmvfuse.pipeline.ingest.readers import ReadOptions
 
     return ReadOptions(

@@ -37,7 +37,7 @@ def verify_checksums(folder: Path, *, under: str = "") -> list[Path] | None:
         return None
     try:
         listed = dict(read_json(folder / CHECKSUMS))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise damaged(folder, f"{CHECKSUMS} cannot be read") from None
     names = [name for name in listed if name.startswith(under)]
     for name in names:

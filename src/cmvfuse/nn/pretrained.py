@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from safetensors import SafetensorError
 from torch import nn
@@ -10,8 +10,6 @@ from torch import nn
 from cmvfuse.errors import ModelError
 from cmvfuse.nn.hub import model_folder
 from cmvfuse.system.process import environment_defaults
-
-Layer = TypeVar("Layer", bound=nn.Module)
 
 _NO_BAR = {"disable": True}
 _NEVER_READ = ("pooler.", "final_logits_bias")
@@ -79,7 +77,9 @@ def _loading(name: str) -> Iterator[None]:
         logging.set_tqdm_hook(hook)
 
 
-def replace_layers(model: nn.Module, kind: type[Layer], make: Callable[[Layer], nn.Module]) -> None:
+def replace_layers[Layer: nn.Module](
+    model: nn.Module, kind: type[Layer], make: Callable[[Layer], nn.Module]
+) -> None:
     """Put `make(layer)` in the place of each layer of exactly this type."""
     for parent in list(model.modules()):
         for name, child in parent.named_children():

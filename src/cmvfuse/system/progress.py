@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
-
-Item = TypeVar("Item")
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -30,7 +27,7 @@ def progress_bar(label: str, total: int | None, done: int = 0) -> Iterator[Calla
         yield lambda steps: progress.advance(task, steps)
 
 
-def with_progress(label: str, items: Iterable[Item], total: int) -> Iterator[Item]:
+def with_progress[Item](label: str, items: Iterable[Item], total: int) -> Iterator[Item]:
     """The items, each counted on a bar once the next is asked for."""
     with progress_bar(label, total) as advance:
         for item in items:

@@ -70,7 +70,7 @@ def _names_a_file(given: str) -> bool:
     try:
         path = Path(given)
         return bool(_FILE_NAME.fullmatch(given)) or (path.exists() and not path.is_dir())
-    except (OSError, ValueError):  # Too long for a path.
+    except OSError, ValueError:  # Too long for a path.
         return False
 
 

@@ -43,7 +43,7 @@ class _Lines:
         self._size = 0
         self.row: list[Line] = []
 
-    def __iter__(self) -> "_Lines":
+    def __iter__(self) -> _Lines:
         return self
 
     def __next__(self) -> str:

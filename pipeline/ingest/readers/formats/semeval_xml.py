@@ -37,7 +37,7 @@ def read(file: IO[bytes], options: ReadOptions, tally: Tally) -> Entries:
                 fix if "invalid token" in problem or "encoding" in problem else "",
                 f"line {error.lineno}",
             ) from None
-        except (ValueError, LookupError):
+        except ValueError, LookupError:
             raise streams.undecodable(options.encoding, sentences.place) from None
         unfinished = 0 if sentences.done else unfinished + len(chunk)
         if unfinished > MAX_RECORD_CHARS:
