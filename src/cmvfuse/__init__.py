@@ -13,6 +13,7 @@ from cmvfuse.system.process import undoing_import_effects
 
 if TYPE_CHECKING:
     from cmvfuse.api.predictor import Predictor
+    from cmvfuse.themes import GivenThemes
 
 __all__ = [
     "AspectPrediction",
@@ -23,6 +24,7 @@ __all__ = [
     "evaluate",
     "load",
     "open_shards",
+    "report",
 ]
 
 
@@ -40,6 +42,38 @@ def load(
         from cmvfuse.api.predictor import Predictor
 
         return Predictor(model, device=device, cache=cache)
+
+
+def report(
+    texts: Any,
+    output: str | Path | Sequence[str | Path],
+    *,
+    by: str | Sequence[str] = (),
+    themes: GivenThemes | None = None,
+    model: str | Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    dates: str | None = None,
+    period: str | None = None,
+    title: str | None = None,
+) -> list[dict[str, Any]]:
+    """Write what `cmvfuse report` writes, and return each theme's counts of reviews.
+
+    Args:
+        texts: the path of a file; texts, as for `predict`; or what `predict` returned.
+        output: an .html or .xlsx file, or one of each.
+        by: columns whose groups to compare.
+        themes: as for `predict`. By default they are found, unless the predictions have them.
+        model: as for `load`.
+        columns: the column that plays a role, as in `{"text": "Body"}`.
+        dates: "day-first", "month-first" or "year-first", if the dates do not show it.
+        period: what a trend is counted in: "day", "week", "month", "quarter" or "year".
+        title: by default, the name of the file.
+    """
+    with undoing_import_effects():
+        from cmvfuse.api.report import Request, report_on
+
+        request = Request.checked(output, by, themes, dates, period)
+        return report_on(texts, request, model, columns, title)
 
 
 def evaluate(

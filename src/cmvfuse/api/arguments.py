@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from cmvfuse.errors import InputError
 from cmvfuse.formats.records import Text
 from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, read_texts, texts_from_records
+from cmvfuse.pipeline.ingest.readers.spool import Spool
 
 Texts = str | Iterable[str] | Iterable[Mapping[str, Any]] | Any
 AspectsOfText = str | Sequence[str | tuple[int, int]] | None
@@ -22,6 +23,11 @@ def read_arguments(texts: Texts, aspects: Any = None, columns: Any = None) -> Gi
     return _read(
         texts, aspects, ReadOptions(columns=_names(columns, "columns"), ignore_labels=True)
     )
+
+
+def read_file(path: Path, columns: Any) -> Spool[Text]:
+    options = ReadOptions(columns=_names(columns, "columns"), ignore_labels=True)
+    return Spool(read_texts(path, options))
 
 
 def read_labelled(texts: Any, columns: Any, labels: Any) -> list[Text]:

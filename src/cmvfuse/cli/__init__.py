@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cmvfuse.cli import analyze, cache, convert, evaluate, explain, predict, project, stage
+from cmvfuse.cli import analyze, cache, convert, evaluate, explain, predict, project, report, stage
 from cmvfuse.errors import CmvfuseError
 from cmvfuse.system.heap import limit_kernel_cache
 from cmvfuse.system.process import clean_up_when_told_to_end
@@ -23,6 +23,7 @@ app.command()(project.use)
 app.command()(convert.convert)
 app.command()(analyze.analyze)
 app.command()(predict.predict)
+app.command()(report.report)
 app.command()(evaluate.evaluate)
 app.command()(explain.explain)
 app.command()(stage.stage)

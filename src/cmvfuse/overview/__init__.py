@@ -1,0 +1,1 @@
+"""`cmvfuse report`: from predictions with themes to a page or a workbook."""
