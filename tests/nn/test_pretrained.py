@@ -41,6 +41,11 @@ def test_the_first_load_downloads_all_and_later_ones_ask_nothing(hub, commit, ti
     assert hub.requests == []
 
 
+def test_a_timeout_of_years_still_downloads(commit, tiny_encoder, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    assert_loads_whole(NAME, tiny_encoder)
+
+
 def test_a_cache_with_only_the_config_and_weights_is_completed(commit, tiny_encoder):
     for file in ("config.json", "model.safetensors"):
         hf_hub_download(NAME, file)

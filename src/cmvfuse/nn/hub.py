@@ -21,6 +21,8 @@ PINNED = {
 _CONFIG_AND_TOKENIZER = ["*.json", "*.txt", "*.model", "*.codes"]
 _WEIGHTS_BY_PREFERENCE = ("model*.safetensors", "pytorch_model*.bin")
 _SHA256 = re.compile(r"[0-9a-f]{64}")
+_LONGEST_WAIT = 86_400
+"""In seconds. Company mirrors have users set a wait of years, which overflows a socket's timer."""
 
 _verified: set[Path] = set()
 
@@ -71,8 +73,10 @@ def model_folder(name: str, *, weights: bool) -> Path:
 
 def _download(name: str, revision: str, files: list[str], *, force: bool = False) -> Path:
     """The library keeps each commit's list of files, so a whole copy costs no request."""
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
     from huggingface_hub.utils import tqdm
+
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
 
     class SlowDownloadBar(tqdm):
         def __init__(self, *arguments: object, **options: object) -> None:
