@@ -39,7 +39,7 @@ def overlaps(words: Sequence[str], tokens: Sequence[str], skipped: int = 0) -> l
     lead = min(len(ours[0]), len(theirs[0]))
     ours[0], theirs[0] = ours[0][len(ours[0]) - lead :], theirs[0][len(theirs[0]) - lead :]
     found: list[list[int]] = [[] for _ in words]
-    pairs = itertools.chain.from_iterable(map(zip, ours, theirs, strict=True))
+    pairs = itertools.chain.from_iterable(map(zip, ours, theirs, strict=False))
     for word, token in dict.fromkeys(pairs):
         found[word].append(token)
     return found

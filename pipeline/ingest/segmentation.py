@@ -112,8 +112,8 @@ def _sentence_starts(text: str, spans: list[Span]) -> set[int]:
             firsts.add(_with_openers(index, words, spans))
             has_stopped = False
     if _LINE_BREAK.search(text):
-        for index, (before, after) in enumerate(pairwise(spans), 1):
-            breaks = len(_LINE_BREAK.findall(text, before[1], after[0]))
+        for index, ((_, end), (start, _)) in enumerate(pairwise(spans), 1):
+            breaks = len(_LINE_BREAK.findall(text, end, start))
             # A line that goes on in lower case was only wrapped.
             if breaks > 1 or (breaks and not words[index][0].islower()):
                 firsts.add(index)

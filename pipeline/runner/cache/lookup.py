@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from cmvfuse.errors import StorageError
 from cmvfuse.pipeline.runner.cache.index import Index, is_damage
@@ -23,8 +22,6 @@ REFRESH_SECONDS = 60.0
 """How often a run looks for what others have parsed since it began."""
 
 _SEGMENTS_AT_ONCE = 64
-
-T = TypeVar("T")
 
 
 def open_cache(location: str | Path | None = None) -> Store:
@@ -70,7 +67,7 @@ class TaskCache:
             listed = self._list_segments()
             self._with_index(lambda index: self._fetch(index, listed))
 
-    def _with_index(self, action: Callable[[Index], T], *, may_rebuild: bool = True) -> T:
+    def _with_index[T](self, action: Callable[[Index], T], *, may_rebuild: bool = True) -> T:
         try:
             return action(self._index or self._open())
         except sqlite3.Error as error:
