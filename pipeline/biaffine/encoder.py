@@ -1,4 +1,4 @@
-"""A vector for each word, from an encoder of BERT's architecture."""
+"""A vector for each word, from a BERT or a RoBERTa."""
 
 import itertools
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ class ParserEncoder(nn.Module):
         pieces = bert.get_input_embeddings()(ids)
         states = bert.embeddings(
             inputs_embeds=(pieces + functional.embedding(shapes, self.shapes)).to(pieces)[None],
-            position_ids=places[None],
+            position_ids=places[None] + getattr(bert.embeddings, "padding_idx", -1) + 1,
             token_type_ids=torch.zeros_like(ids)[None],
         )[0]
         for layer in bert.encoder.layer:

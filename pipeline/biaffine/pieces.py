@@ -31,8 +31,8 @@ class WordSplitter:
     def _split_word(self, word: str) -> tuple[list[int], list[int]]:
         word = read_entities(unescape(word))
         plain = word.translate(_PLAIN_QUOTES).replace("``", '"').replace("''", '"')
-        ids = self._backend.encode(plain, add_special_tokens=False).ids[:_MAX_WORD_PIECES]
-        ids = ids or [self.tokenizer.unk_token_id]
+        ids = self._backend.encode(f" {plain}", add_special_tokens=False).ids
+        ids = ids[:_MAX_WORD_PIECES] or [self.tokenizer.unk_token_id]
         case = 2 if len(word) > 1 and word.isupper() else int(word[:1].isupper())
         return ids, [1 + case] + [4 + case] * (len(ids) - 1)
 
