@@ -49,6 +49,7 @@ network:
   reads: pair  # pair: a pass per aspect. sentence: one pass for all of a text's aspects.
   context: text  # What the encoder sees around an aspect: its text, or only its sentence.
   max_length: 100  # In word pieces. A longer text is read in windows around its aspects.
+  name_emoji: true  # The encoder reads 👍 as "thumbs up sign". Many know no emoji.
   adapter_rank: 0  # Above 0, the encoder is frozen and low-rank adapters learn.
   width: 128  # Of the GCNs and the fusion.
   heads: 4
@@ -79,6 +80,7 @@ train:
   dropout: 0.1
   edge_dropout: 0.0  # The share of dependency and AMR edges hidden at each step.
   joined_share: 0.0  # With `reads: sentence`, the share of sentences read in pairs: "…, but …".
+  masked_share: 0.0  # The share of aspects whose own words are hidden at each step.
   frozen_layers: 0  # The encoder's lowest layers, which then do not learn.
   average_epochs: 1  # The model is the mean of the weights after each of the last few epochs.
   losses:

@@ -30,9 +30,14 @@ from cmvfuse.system.files import read_json, replacing, write_json
 from cmvfuse.system.progress import note
 from cmvfuse.views import VIEW_OF_STAGE
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """From 2, a folder has a list of its files, and names its encoder's revision."""
-_BEFORE_VERSION_3 = {"typed": False, "root_layer": True, "find_opinions": "none"}
+_BEFORE_THE_SETTING = {
+    "typed": False,
+    "root_layer": True,
+    "find_opinions": "none",
+    "name_emoji": False,
+}
 READY = BUNDLED / "sentiment"
 
 _DESCRIPTION = "model.json"
@@ -137,7 +142,7 @@ def load_model(folder: Path) -> Model:
         stored, provenance = description["settings"], description["provenance"]
         # A view that was added since is off.
         stored["views"] = dict.fromkeys(Views.model_fields, False) | stored["views"]
-        stored["network"] = _BEFORE_VERSION_3 | stored["network"]
+        stored["network"] = _BEFORE_THE_SETTING | stored["network"]
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise damaged(folder, error) from error
     settings = validate_settings(stored, str(folder / _DESCRIPTION))

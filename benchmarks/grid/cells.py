@@ -7,8 +7,8 @@ from pathlib import Path
 import yaml
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.project.recipes import Changes, apply_changes, recipe_changes
-from cmvfuse.settings import Settings, validate_settings
+from cmvfuse.project.recipes import Changes, recipe_settings
+from cmvfuse.settings import Settings
 from cmvfuse.system.files import digest_values
 
 RUNS = Path("runs")
@@ -32,10 +32,7 @@ class Cell:
         return "_".join(filter(None, (self.recipe, self.variant, self.dataset, str(self.seed))))
 
     def settings(self) -> Settings:
-        values = Settings().model_dump(mode="json")
-        apply_changes(values, recipe_changes(self.recipe, self.dataset))
-        apply_changes(values, {"dataset": self.dataset, "train.seed": self.seed} | self.changes)
-        return validate_settings(values, self.name)
+        return recipe_settings(self.recipe, self.dataset, {"train.seed": self.seed} | self.changes)
 
     @property
     def digest(self) -> str:

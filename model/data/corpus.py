@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.arrays import list_lengths, list_values, offsets_of, per_word, ranges
+from cmvfuse.model.data.emoji import with_emoji_named
 from cmvfuse.model.data.graphs import Graph
 from cmvfuse.model.data.opinions import Opinions, has_opinions, read_opinions
 from cmvfuse.model.data.pieces import WordTokenizer
@@ -68,7 +69,7 @@ def build_corpus(table: pa.Table, tokenizer: WordTokenizer, settings: Settings) 
         places = np.lexsort((np.random.default_rng(0).random(len(sentences)), sentences))
         for graph in graphs.values():
             graph.move_words(places)
-    pieces, piece_offsets = _split_words(table, offsets, tokenizer)
+    pieces, piece_offsets = _split_words(table, offsets, tokenizer, settings.network.name_emoji)
     wants_opinions = settings.network.opinions and has_opinions(table)
     return Corpus(
         table=table,
@@ -92,7 +93,7 @@ def read_graphs(table: pa.Table, offsets: np.ndarray, settings: Settings) -> dic
 
 
 def _split_words(
-    table: pa.Table, sentence_offsets: np.ndarray, tokenizer: WordTokenizer
+    table: pa.Table, sentence_offsets: np.ndarray, tokenizer: WordTokenizer, name_emoji: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Tokenise each distinct word once."""
     starts, ends = list_values(table["word_starts"]), list_values(table["word_ends"])
@@ -102,8 +103,9 @@ def _split_words(
     forms = 2 * words.indices.to_numpy() + spaced
     used = np.flatnonzero(np.bincount(forms))
     spellings = words.dictionary.to_pylist()
+    spelled = [" " * (form % 2) + spellings[form // 2] for form in used.tolist()]
     pieces, counts = tokenizer.split(
-        [" " * (form % 2) + spellings[form // 2] for form in used.tolist()]
+        list(map(with_emoji_named, spelled)) if name_emoji else spelled
     )
     kinds = np.searchsorted(used, forms)
     return pieces[ranges(offsets_of(counts)[kinds], counts[kinds])], offsets_of(counts[kinds])

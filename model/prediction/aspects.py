@@ -21,7 +21,8 @@ _SENTENCE_COLUMNS = ("text_index", "text_id", "group", "source", "sentence")
 class PredictedAspects:
     """Each span has `term`, `start`, `end`, `polarity` and its sentence's columns.
 
-    An aspect has `probabilities`. An opinion has a `probability`, and its `aspect`'s row or None.
+    An aspect has `probabilities`, and if it was found, the `probability` that it is one. An
+    opinion has a `probability`, and its `aspect`'s row or None.
     """
 
     given: list[Row]
@@ -55,15 +56,27 @@ def predict_aspects(model: Model, features: pa.Table, *, extract: bool) -> Predi
     if answers.found is None:
         return PredictedAspects(given, None, answers.cut)
 
-    spans = list(map(records.span, *answers.found, strict=True))
+    odds = mean_over_spans(answers.word_odds, answers.found)[:, 0]
+    chances = _chance(odds, model.temperature).round(6).tolist()
+    spans = [
+        records.span(start, end) | {"probability": chance}
+        for start, end, chance in zip(*answers.found, chances, strict=True)
+    ]
     found = records.with_verdicts(spans, mean_over_spans(answers.word_logits, answers.found))
     if answers.opinions is None:
         return PredictedAspects(given, found, answers.cut)
 
     own = Spans(corpus.aspects.word_starts, corpus.aspects.word_ends)
     on_given = [records.opinion(link, given) for link in answers.opinions.link(own)]
-    on_found = [records.opinion(link, found) for link in answers.opinions.link(answers.found)]
+    links = list(answers.opinions.link(answers.found))
+    on_found = [records.opinion(link, found) for link in links]
+    judged = {link.aspect for link in links}  # Spans were proposed generously, for the links.
+    found = [aspect for place, aspect in enumerate(found) if place in judged or odds[place] > 0]
     return PredictedAspects(given, found, answers.cut, on_given, on_found)
+
+
+def _chance(log_odds: np.ndarray, temperature: float) -> np.ndarray:
+    return (1 + np.tanh(log_odds / temperature / 2)) / 2
 
 
 class _Records:
@@ -94,7 +107,7 @@ class _Records:
 
     def opinion(self, link: Link, aspects: list[Row]) -> Row:
         """Its probability is that of both the link and the polarity."""
-        linked = probabilities(np.array([link.logits[0], 0]), self._temperature)[0]
+        linked = _chance(link.logits[0], self._temperature)
         chances = probabilities(link.logits[1:], self._temperature)
         return self.span(link.word_start, link.word_end) | {
             "polarity": POLARITIES[chances.argmax()],

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.arrays import ranges
-from cmvfuse.model.data.batch import Batch, fitting_shape, make_batch
+from cmvfuse.model.data.batch import OUTSIDE, Batch, fitting_shape, make_batch
 from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.data.windows import Windows, place_windows
 from cmvfuse.model.folder import Model
@@ -34,6 +34,8 @@ class Answers:
     """The aspects that the tagger found, if it was asked."""
     word_logits: np.ndarray
     """(words, polarities), of which a found aspect's are its words' mean."""
+    word_odds: np.ndarray
+    """(words, 1): likewise, the log odds of being part of an aspect."""
     opinions: FoundOpinions | None
 
 
@@ -75,7 +77,7 @@ def infer(model: Model, corpus: Corpus, *, extract: bool = False) -> Answers:
     logits = np.zeros((len(corpus.aspects.labels), len(POLARITIES)), dtype=np.float32)
     words = corpus.word_count if extract else 0
     word_logits, tags = np.zeros((words, len(POLARITIES)), np.float32), np.zeros(words, np.int64)
-    opinions = None
+    word_odds, opinions = np.zeros((words, 1), np.float32), None
     if extract and settings.opinions:
         opinions = FoundOpinions(corpus, unnamed=settings.find_opinions == "all")
     for part, batch in batches(model, corpus, windows if extract else windows[counts > 0]):
@@ -86,11 +88,13 @@ def infer(model: Model, corpus: Corpus, *, extract: bool = False) -> Answers:
             places = ranges(part.core_starts, part.core_ends - part.core_starts)
             word_logits[places] = output.word_logits[core].cpu().numpy()
             scores = output.tag_logits[core]
+            odds = scores[:, OUTSIDE + 1 :].logsumexp(dim=-1) - scores[:, OUTSIDE]
+            word_odds[places, 0] = odds.cpu().numpy()
             tags[places] = (generous_tags(scores) if opinions else scores.argmax(-1)).cpu().numpy()
         if opinions and output.opinion_logits is not None and output.link_logits is not None:
             opinions.add(part, core, output.opinion_logits, output.link_logits)
     found = read_spans(tags, corpus.sentence_offsets) if extract else None
-    return Answers(logits, int(counts[windows.cut].sum()), found, word_logits, opinions)
+    return Answers(logits, int(counts[windows.cut].sum()), found, word_logits, word_odds, opinions)
 
 
 def fill_aspects(target: np.ndarray, windows: Windows, values: Tensor) -> None:

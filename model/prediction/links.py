@@ -63,7 +63,8 @@ class FoundOpinions:
             )
             scores = mean_over_spans(np.mean([named for _, named, _ in words], axis=0), near)
             alone = np.mean([unnamed for _, _, unnamed in words], axis=0)
-            linked = np.flatnonzero(scores[:, 0] > _LEAST_LOG_ODDS).tolist()
+            apart = (near.ends <= start - origin) | (near.starts >= end - origin)
+            linked = np.flatnonzero(apart & (scores[:, 0] > _LEAST_LOG_ODDS)).tolist()
             for place in linked:
                 yield Link(start, end, int(lowest) + place, scores[place])
             if self._unnamed and not linked and alone[0] > 0:

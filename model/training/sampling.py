@@ -1,19 +1,23 @@
 """Which windows each training step sees. The seed and the epoch decide it, so a run can resume."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import torch
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from cmvfuse.errors import InputError
 from cmvfuse.formats import roles
 from cmvfuse.model.data.arrays import offsets_of
 from cmvfuse.model.data.batch import Batch, Shape, fitting_shape, make_batch
 from cmvfuse.model.data.corpus import Corpus
+from cmvfuse.model.data.pieces import WordTokenizer
 from cmvfuse.model.data.windows import Windows, place_windows
 from cmvfuse.model.folder import Model
 from cmvfuse.model.training.joining import Joiner
@@ -24,13 +28,26 @@ _BATCHES_SORTED_TOGETHER = 50
 # A CPU compiles kernels for each shape and keeps only so many; a GPU records a graph for each.
 _PIECE_SIZES = (*range(6, 32, 2), *range(32, 64, 4), *range(64, 128, 8), *range(128, 513, 32))
 _WORD_SIZES = (*range(8, 32, 4), *range(32, 64, 8), *range(64, 128, 16), *range(128, 513, 32))
-_GRAPH_SIZES = (16, 32, 48, 64, 128, 256, 512)
+_GRAPH_SIZES = (16, 32, 48, 64, 96, 128, 192, 256, 512)
 
 
 class _WindowSet(NamedTuple):
     corpus: Corpus
     windows: Windows
     sources: np.ndarray
+
+
+class _Shares(IterableDataset):
+    """The workers take turns, and the loader asks them in turn, so the order stays."""
+
+    def __init__(self, makers: Iterator[Callable[[], TrainingBatch]]) -> None:
+        self._makers = makers
+
+    def __iter__(self) -> Iterator[TrainingBatch]:
+        worker = get_worker_info()
+        assert worker is not None
+        own = itertools.islice(self._makers, worker.id, None, worker.num_workers)
+        return (make() for make in own)
 
 
 class BatchSampler:
@@ -85,7 +102,25 @@ class BatchSampler:
         alone = sum(count for _, count in self._draws) - 2 * pairs
         return math.ceil(alone / size) + math.ceil(pairs / size)
 
-    def epoch(self, number: int, *, skip: int = 0) -> Iterator[TrainingBatch]:
+    def batches(self, first: int, *, workers: int) -> Iterator[TrainingBatch]:
+        """Every epoch's, from step `first`. With `workers`, other processes make them ahead."""
+        if not workers:
+            return (make() for make in self._makers(first))
+        loader = DataLoader(
+            _Shares(self._makers(first)),
+            batch_size=None,
+            num_workers=workers,
+            multiprocessing_context="fork",  # The workers then share the corpus.
+            generator=torch.Generator(),  # Or it draws from the one that dropout uses.
+        )
+        return iter(loader)
+
+    def _makers(self, first: int) -> Iterator[Callable[[], TrainingBatch]]:
+        epoch, skip = divmod(first, len(self))
+        makers = itertools.chain.from_iterable(map(self.epoch, range(epoch, self.settings.epochs)))
+        return itertools.islice(makers, skip, None)
+
+    def epoch(self, number: int) -> Iterator[Callable[[], TrainingBatch]]:
         """Batches of like lengths, in a random order, with a fresh share of each side source."""
         random = np.random.default_rng([self.settings.seed, number])
         drawn = [random.permutation(members)[:count] for members, count in self._draws]
@@ -96,10 +131,10 @@ class BatchSampler:
             joined = _WindowSet(corpus, windows, np.zeros(len(windows), np.int64))
             batches += self._batches(joined, random.permutation(len(windows)))
         batches += self._batches(_WindowSet(self.corpus, self.windows, self.sources), alone)
-        for index in random.permutation(len(batches))[skip:]:
+        for index in random.permutation(len(batches)):
             window_set, chosen = batches[index]
-            own_random = np.random.default_rng([self.settings.seed, number, index])
-            yield self._training_batch(window_set, chosen, own_random)
+            own_random = np.random.default_rng([self.settings.seed, number, int(index)])
+            yield partial(self._training_batch, window_set, chosen, own_random)
 
     def _batches(
         self, window_set: _WindowSet, order: np.ndarray
@@ -120,6 +155,8 @@ class BatchSampler:
         batch = make_batch(window_set.corpus, windows, tokenizer, self._shape(windows), teach=teach)
         if self.settings.edge_dropout:
             batch = _drop_edges(batch, self.settings.edge_dropout, random)
+        if self.settings.masked_share:
+            batch = _mask_aspects(batch, self.settings.masked_share, tokenizer, random)
         return TrainingBatch(
             batch, torch.arange(self.rows) < len(chosen), torch.from_numpy(sources)
         )
@@ -141,3 +178,17 @@ def _drop_edges(batch: Batch, share: float, random: np.random.Generator) -> Batc
         if view in ("amr", "dependency")
     }
     return batch._replace(graphs=batch.graphs | thinned)
+
+
+def _mask_aspects(
+    batch: Batch, share: float, tokenizer: WordTokenizer, random: np.random.Generator
+) -> Batch:
+    """The verdict must then come from the aspect's place, and not from its name."""
+    masked = torch.from_numpy(random.random(batch.labels.shape) < share)
+    words = (batch.aspect_words & masked[..., None]).any(dim=1)
+    pieces = words.gather(1, batch.piece_words.clamp_min(0)) & (batch.piece_words >= 0)
+    mask = tokenizer.pretrained.mask_token_id or tokenizer.pretrained.unk_token_id
+    return batch._replace(
+        pieces=batch.pieces.masked_fill(pieces, mask),
+        knowledge_rows=batch.knowledge_rows.masked_fill(words, -1),
+    )

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.settings import Settings
+from cmvfuse.settings import Settings, validate_settings
 
 Changes = dict[str, Any]
 """Values under dotted keys, such as `train.epochs`."""
@@ -26,6 +26,13 @@ def recipe_changes(name: str, dataset: str) -> Changes:
     defaults = Settings().model_dump(mode="json")
     reset = {key: value_at(defaults, key) for key in keys}
     return reset | recipes[name] | special[name].get(dataset, {})
+
+
+def recipe_settings(name: str, dataset: str, changes: Changes) -> Settings:
+    values = Settings().model_dump(mode="json")
+    apply_changes(values, recipe_changes(name, dataset))
+    apply_changes(values, {"dataset": dataset} | changes)
+    return validate_settings(values, f"the recipe {name}")
 
 
 def value_at(values: Any, key: str) -> Any:

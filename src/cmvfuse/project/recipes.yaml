@@ -10,6 +10,7 @@ paper:
   network.heads: 8
   network.residual: false
   network.typed: false
+  network.name_emoji: false
   network.layers: {amr: 1, dependency: 5, constituency: 3, semantic: 7}
   train.epochs: 15
   train.batch_size: 32

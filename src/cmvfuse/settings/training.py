@@ -23,6 +23,7 @@ class NetworkSettings(Section):
     reads: Literal["pair", "sentence"] = "pair"
     context: Literal["text", "sentence"] = "text"
     max_length: int = Field(100, ge=16)
+    name_emoji: bool = True
     adapter_rank: int = Field(0, ge=0)
     width: int = Field(128, ge=2)
     heads: int = Field(4, ge=1)
@@ -74,6 +75,7 @@ class TrainSettings(Section):
     dropout: float = Field(0.1, ge=0, lt=1)
     edge_dropout: float = Field(0.0, ge=0, lt=1)
     joined_share: float = Field(0.0, ge=0, le=1)
+    masked_share: float = Field(0.0, ge=0, lt=1)
     frozen_layers: int = Field(0, ge=0)
     average_epochs: int = Field(1, ge=1)
     losses: LossSettings = LossSettings()

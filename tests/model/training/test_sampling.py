@@ -45,7 +45,7 @@ def test_an_epoch_teaches_each_aspect_once_whether_joined_or_not(tiny_encoder, s
         for aspect in row["aspects"]
     )
     for number in range(2):
-        epoch = list(plan.epoch(number))
+        epoch = [make() for make in plan.epoch(number)]
         assert len(epoch) == len(plan)
         assert taught(epoch) == expected
         assert (sum(step.real.sum() for step in epoch) < len(ROWS)) == (share > 0)
@@ -76,7 +76,7 @@ def test_joined_sentences_keep_their_own_links(tiny_encoder):
         steps = sampler(tiny_encoder, train__joined_share=share, network__extract_aspects=True)
         return [
             aspect - opinion
-            for batch, real, _ in steps.epoch(0)
+            for batch, real, _ in (make() for make in steps.epoch(0))
             for _, aspect, opinion in (batch.opinions["links"][real] >= 0).nonzero().tolist()
         ]
 
