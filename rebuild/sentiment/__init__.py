@@ -1,0 +1,1 @@
+"""Rebuilds the two bundled sentiment models, and the teacher that they learn from."""
