@@ -1,5 +1,6 @@
 """The pipeline's stages, run in memory, for `analyze`, `predict` and `explain`."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -63,10 +64,19 @@ class Analyzer:
         finally:
             self._parsers.forget()
 
+    @property
+    def failures(self) -> Counter[str]:
+        """How many sentences each stage has failed on."""
+        return Counter({stage.task.stage: stage.failed for stage in self._stages})
+
     def report_failures(self) -> None:
-        for stage in self._stages:
-            if stage.failed:
-                note(f"{stage.task.stage} failed on {stage.failed} sentences; that view is empty.")
+        report_failures(self.failures)
+
+
+def report_failures(failures: Counter[str]) -> None:
+    for stage in VIEW_OF_STAGE:
+        if failures[stage]:
+            note(f"{stage} failed on {failures[stage]} sentences; that view is empty.")
 
 
 def for_new_text(settings: Settings) -> Settings:

@@ -1,4 +1,4 @@
-"""Parsing chunks on Ray Data: on the user's cluster, or on one that keeps to this machine.
+"""Work on Ray: on the user's cluster, or on one that keeps to this machine.
 
 Workers need the parser's files and nothing else: chunks reach them through Ray's object store, and
 the driver alone reads the shards and writes the cache.
@@ -10,8 +10,9 @@ import logging
 import math
 import os
 import warnings
-from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,15 @@ from cmvfuse.system.heap import limit_kernel_cache
 
 RETRIES = 20
 """For a chunk whose worker is dead or out of reach. By default a crash is retried for ever."""
+_STAGE_FIX = (
+    "check that every node has cmvfuse and the parser's files; if memory ran out, "
+    "lower runner.workers. A rerun resumes from the sentence cache."
+)
+_COMMAND_FIX = (
+    "check that every node has cmvfuse and the model; if memory ran out, lower --workers."
+)
+_AHEAD = 4
+"""How many items, for each worker, may be taken before the oldest one is given back."""
 
 
 class RayEngine(Engine):
@@ -38,7 +48,7 @@ class RayEngine(Engine):
         if not (ray.is_initialized() or os.environ.get("RAY_ADDRESS")):
             self._identity = task.cache_identity()
             return self._identity
-        with _connected(task):
+        with _connected(task.stage, _STAGE_FIX):
             _, share = share_out(ray.cluster_resources(), 0, 1)
             asked = ray.remote(**share)(_identity_here).remote(task, Path.cwd())
             self._identity = ray.get(asked)
@@ -50,7 +60,7 @@ class RayEngine(Engine):
         first = next(chunks, None)
         if first is None:
             return
-        with _connected(task):
+        with _connected(task.stage, _STAGE_FIX):
             _quieten()
             # A block is one chunk in one row, so Ray can neither split chunks nor merge them.
             blocks = [ray.put(_pack(chunk)) for chunk in itertools.chain([first], chunks)]
@@ -72,6 +82,46 @@ class RayEngine(Engine):
                     yield from map(_unpack, batch["json"].to_pylist())
 
 
+def map_in_order(
+    work: str, start: Callable[[], Callable[[Any], Any]], items: Iterator[Any], wanted: int
+) -> Generator[Any]:
+    """Each item's result, from the function that `start` gives each worker, in flat memory.
+
+    Ray Data cannot draw from an iterator as it goes, so these are plain actors.
+    """
+    with _connected(work, _COMMAND_FIX), ExitStack() as stack:
+        resources = ray.cluster_resources()
+        first = list(itertools.islice(items, max(1, int(resources.get("CPU", 0)))))
+        workers, share = share_out(resources, wanted, len(first))
+        remote = ray.remote(max_restarts=RETRIES, max_task_retries=RETRIES, **share)(_Mapper)
+        actors = [remote.remote(start, Path.cwd()) for _ in range(workers)]
+        for actor in actors:
+            stack.callback(ray.kill, actor)
+        free = deque(actors * 2)  # Each has its next item at hand.
+        running: dict[Any, Any] = {}
+        unread: deque[Any] = deque()
+        for item in itertools.chain(first, items):
+            if not free:
+                (done,), _ = ray.wait(list(running), fetch_local=False)
+                free.append(running.pop(done))
+            actor = free.popleft()
+            unread.append(actor.apply.remote(item))
+            running[unread[-1]] = actor
+            while unread and (unread[0] not in running or len(unread) > _AHEAD * workers):
+                yield ray.get(unread.popleft())
+        while unread:
+            yield ray.get(unread.popleft())
+
+
+class _Mapper:
+    def __init__(self, start: Callable[[], Callable[[Any], Any]], project: Path) -> None:
+        _settle_in(project)
+        self._started = cache(start)  # At the first item: Ray hides a constructor's error.
+
+    def apply(self, item: Any) -> Any:
+        return self._started()(item)
+
+
 def share_out(
     resources: Mapping[str, float], wanted: int, chunks: int
 ) -> tuple[int, dict[str, float]]:
@@ -85,10 +135,14 @@ def share_out(
     return workers, {"num_cpus": 1, "num_gpus": math.floor(1000 / sharing) / 1000}
 
 
-def _identity_here(task: SentenceTask, project: Path) -> str:
+def _settle_in(project: Path) -> None:
     limit_kernel_cache()
     with suppress(OSError):  # The settings' paths are relative, where nodes share the project.
         os.chdir(project)
+
+
+def _identity_here(task: SentenceTask, project: Path) -> str:
+    _settle_in(project)
     return task.cache_identity()
 
 
@@ -134,7 +188,7 @@ def _quieten() -> None:
 
 
 @contextmanager
-def _connected(task: SentenceTask) -> Iterator[None]:
+def _connected(work: str, fix: str) -> Iterator[None]:
     """Use the cluster that this process has joined, else `RAY_ADDRESS`'s, else a private one."""
     had_joined = ray.is_initialized()
     try:
@@ -147,9 +201,7 @@ def _connected(task: SentenceTask) -> Iterator[None]:
         if isinstance(cause := getattr(error, "cause", None), errors.CmvfuseError):
             raise cause from None
         raise errors.ModelError(
-            f"{task.stage} failed on Ray: {str(error).strip().splitlines()[-1]}",
-            "check that every node has cmvfuse and the parser's files; if memory ran out, "
-            "lower runner.workers. A rerun resumes from the sentence cache.",
+            f"{work} failed on Ray: {str(error).strip().splitlines()[-1]}", fix
         ) from error
     finally:
         if not had_joined:

@@ -15,7 +15,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from cmvfuse.errors import ModelError, SettingsError, StorageError
+from cmvfuse.errors import ModelError, StorageError
 from cmvfuse.formats import layout
 from cmvfuse.formats.checksums import writing_with_checksums
 from cmvfuse.formats.records import Row
@@ -23,6 +23,7 @@ from cmvfuse.formats.schema import ID
 from cmvfuse.formats.shards import list_shards, read_joined, write_shard
 from cmvfuse.pipeline.runner.cache.index import SeenKeys
 from cmvfuse.pipeline.runner.cache.lookup import TaskCache, open_cache
+from cmvfuse.pipeline.runner.engines import ray_engine
 from cmvfuse.pipeline.runner.parsing import Chunk, Engine, LoadedTask, cut_chunks
 from cmvfuse.pipeline.runner.task import (
     Outcome,
@@ -132,7 +133,7 @@ def _prepare(
         loaded = LoadedTask(task)
         yield lambda table: loaded.outcomes(rows_of(table))
         return
-    engine = _find_engine(runner)
+    engine = Engine() if runner.engine == "local" else ray_engine().RayEngine()
     identity = engine.cache_identity(task)
     with closing(TaskCache(open_cache(), task.stage, identity, sentences)) as cache:
         _parse_missing(engine, task, map(rows_of, tables), cache, runner, sentences)
@@ -200,19 +201,6 @@ def _parse_missing(
         f"{task.stage}: {parsed:,} sentences parsed, {cached:,} from the cache, "
         f"{sentences - parsed - cached:,} repeated."
     )
-
-
-def _find_engine(runner: RunnerSettings) -> Engine:
-    if runner.engine == "local":
-        return Engine()
-    try:
-        from cmvfuse.pipeline.runner.ray_engine import RayEngine
-    except ImportError as error:
-        raise SettingsError(
-            f"runner.engine is ray, but Ray Data cannot be imported: {error}",
-            "run `pip install 'ray[data]'`, or set runner.engine to local.",
-        ) from error
-    return RayEngine()
 
 
 @dataclass

@@ -8,6 +8,7 @@ from typing import Any
 
 from cmvfuse.api.arguments import AspectsOfText, Texts, read_arguments
 from cmvfuse.api.frames import Predictions
+from cmvfuse.api.shortfalls import CUT, LANGUAGE, report_shortfalls
 from cmvfuse.formats import layout
 from cmvfuse.formats.records import Row, Text
 from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Prediction
@@ -20,7 +21,6 @@ from cmvfuse.pipeline.ingest.segmentation import text_rows
 from cmvfuse.pipeline.language import other_language
 from cmvfuse.system.heap import KERNEL_CACHE_LIMIT
 from cmvfuse.system.process import environment_defaults
-from cmvfuse.system.progress import note
 from cmvfuse.themes import GivenThemes, read_themes, with_themes
 
 
@@ -40,10 +40,8 @@ class Predictor:
         )
         trained_on = with_successors(self.model.provenance)
         warn_of_other_parsers(replace(self.model, provenance=trained_on), self.analyzer.provenance)
-        # A user's own model may have learned any language.
-        self.english_only = folder.resolve().is_relative_to(layout.BUNDLED.resolve())
-        self._languages: Counter[str] = Counter()
-        self._cut = 0
+        self.english_only = reads_only_english(folder)
+        self._shortfalls: Counter[str] = Counter()
 
     @property
     def finds_aspects(self) -> bool:
@@ -112,7 +110,7 @@ class Predictor:
         any_bare = not all(text.aspects for text in asked.values())
         finds_opinions = self.model.settings.network.opinions
         answers = predict_aspects(self.model, features, extract=any_bare or finds_opinions)
-        self._cut += answers.cut
+        self._shortfalls[CUT] += answers.cut
         # 5. Hand each text its aspects and opinions.
         _hand_out(answers, texts, predictions)
         return predictions, sentences
@@ -121,22 +119,22 @@ class Predictor:
         language = other_language(text.text) if self.english_only else None
         if not language:
             return Prediction(text.id, text.text, [], text.columns)
-        self._languages[language] += 1
+        self._shortfalls[LANGUAGE + language] += 1
         spans = [AspectPrediction(a.term, a.start, a.end, None, None) for a in text.aspects]
         return Prediction(text.id, text.text, spans, text.columns, language)
 
+    @property
+    def shortfalls(self) -> Counter[str]:
+        return self._shortfalls + self.analyzer.failures
+
     def report(self) -> None:
         """Say on standard error what has been cut or left unparsed so far."""
-        self.analyzer.report_failures()
-        if self._languages:
-            counts = ", ".join(f"{code} {count:,}" for code, count in self._languages.most_common())
-            note(
-                f"Texts with no verdict, since the model reads only English: "
-                f"{self._languages.total():,} ({counts}). Translate them, or train a model on "
-                "a multilingual encoder."
-            )
-        if self._cut:
-            note(f"{self._cut} aspects were read in a window, since their text is long.")
+        report_shortfalls(self.shortfalls)
+
+
+def reads_only_english(folder: Path) -> bool:
+    """A user's own model may have learned any language."""
+    return folder.resolve().is_relative_to(layout.BUNDLED.resolve())
 
 
 def _hand_out(

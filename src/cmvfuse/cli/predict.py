@@ -1,6 +1,7 @@
 """`cmvfuse predict`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,13 +10,16 @@ import typer
 from cmvfuse.cli import reading
 from cmvfuse.errors import InputError
 from cmvfuse.formats.records import Text
+from cmvfuse.formats.results import Prediction
 
 if TYPE_CHECKING:
-    from cmvfuse.api.predictor import Predictor
+    from cmvfuse.api.bulk import Job
     from cmvfuse.pipeline.ingest.readers import ReadOptions
     from cmvfuse.themes import Theme
 
 OptionalFile = Annotated[Path | None, typer.Argument(metavar="[FILE]", help=reading.FILE_HELP)]
+FILES_HELP = f"{reading.FILE_HELP} Several files, or a folder of Parquet, are read as one."
+OptionalFiles = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=FILES_HELP)]
 GivenText = Annotated[str | None, typer.Option("--text", help="One review, in place of a file.")]
 GivenAspects = Annotated[
     list[str] | None, typer.Option("--aspect", help="An aspect of --text. Repeatable.")
@@ -28,10 +32,16 @@ THEMES_HELP = (
 )
 Extract = Annotated[bool, typer.Option(help="Find the aspects of each text that has none.")]
 Cache = Annotated[bool, typer.Option(help="Keep these texts' parses in the sentence cache.")]
+Engine = Annotated[
+    str, typer.Option(help="local, or ray: on RAY_ADDRESS's cluster, or else on this machine.")
+]
+Workers = Annotated[
+    int, typer.Option(min=0, help="How many on Ray. By default, one for each GPU or else CPU.")
+]
 
 
 def predict(
-    file: OptionalFile = None,
+    files: OptionalFiles = None,
     text: GivenText = None,
     aspects: GivenAspects = None,
     model: ModelFolder = None,
@@ -48,6 +58,8 @@ def predict(
     ] = None,
     extract: Extract = True,
     cache: Cache = False,
+    engine: Engine = "local",
+    workers: Workers = 0,
     encoding: reading.Encoding = "utf-8",
     columns: reading.Columns = None,
     skip_invalid: reading.SkipInvalid = False,
@@ -55,69 +67,74 @@ def predict(
     sheet: reading.Sheet = None,
 ) -> None:
     """Print each text with its aspects' polarities and probabilities, and its opinions."""
-    import cmvfuse
+    from cmvfuse.api.bulk import Job, predicting
     from cmvfuse.pipeline.writers import output_format, write_lines
     from cmvfuse.themes import read_themes
 
     output_format(output, to)
+    job = Job(model, extract, cache, engine, workers)
     wanted = None if themes is None else read_themes(themes)
     if themes:
         reading.protect_input(Path(themes), output)
     options = reading.read_options(
         encoding, columns, None, skip_invalid, format, sheet, ignore_labels=True
     )
-    count, texts = given_texts(file, text, aspects, options, output)
-    write_lines(_lines(cmvfuse.load(model, cache=cache), texts, count, extract, wanted), output, to)
+    count, texts = given_texts(files, text, aspects, options, output)
+    with predicting(texts, count, job, label="predict", output=output) as predictions:
+        write_lines(_lines(texts, predictions, job, wanted), output, to)
 
 
 def given_texts(
-    file: Path | None,
+    files: list[Path] | Path | None,
     text: str | None,
     aspects: list[str] | None,
     options: ReadOptions,
-    output: Path | None,
+    *outputs: Path | None,
 ) -> tuple[int, Iterable[Text]]:
     """The texts, which can be read again, and their number, checked before any model loads."""
     import sys
 
-    from cmvfuse.pipeline.ingest.readers import checked_texts, make_text
+    from cmvfuse.pipeline.ingest.readers import make_text
+    from cmvfuse.pipeline.ingest.readers.several import checked_parts, list_parts
 
     if text is not None:
-        if file is not None:
+        if files:
             raise InputError("both a file and --text were given", "give one of them.")
         return 1, [make_text("1", text, aspects or [])]
     if aspects:
         raise InputError("--aspect belongs to --text", "put a file's aspects in an aspect column.")
-    if file is None and sys.stdin.isatty():
+    if not files and sys.stdin.isatty():
         raise InputError("there is no text", "name a file, pass --text, or pipe reviews in.")
-    reading.protect_input(file, output)
-    return checked_texts(file or Path("-"), options)
+    parts = list_parts([files] if isinstance(files, Path) else files or [Path("-")])
+    for part, output in product(parts, outputs):
+        reading.protect_input(part.path, output)
+    texts = checked_parts(parts, options)
+    return len(texts), texts
 
 
 def _lines(
-    predictor: Predictor,
     texts: Iterable[Text],
-    count: int,
-    extract: bool,
+    predictions: Iterator[Prediction],
+    job: Job,
     themes: list[Theme] | None,
 ) -> Iterator[dict[str, Any]]:
+    from cmvfuse.api.predictor import reads_only_english
     from cmvfuse.pipeline.writers import predicted_line
-    from cmvfuse.system.progress import note, with_progress
+    from cmvfuse.system.progress import note
     from cmvfuse.themes import with_themes
 
-    bare = 0
-    predictions = predictor.stream(texts, extract=extract, early=themes is None)
-    predictions = with_progress("predict", predictions, count)
+    language = reads_only_english(job.folder())
+    count = bare = 0
     if themes is not None:
         predictions = with_themes(predictions, themes)
     for text, prediction in zip(texts, predictions, strict=True):
+        count += 1
         bare += not (prediction.aspects or prediction.opinions or prediction.other_language)
         yield predicted_line(
-            prediction, group=text.group, language=predictor.english_only, themes=themes is not None
+            prediction, group=text.group, language=language, themes=themes is not None
         )
-    predictor.report()
     if bare:
-        why = "none was found" if extract and predictor.finds_aspects else "none was looked for"
+        why = "none was found" if job.finds_aspects() else "none was looked for"
         note(
             f"{bare} of {count} texts have no aspect: none was given, and {why}. "
             "Give aspects in an `aspect` column, or with --aspect."

@@ -1,5 +1,6 @@
 """Writing files whole or not at all, and naming things by their content."""
 
+import glob
 import hashlib
 import json
 import os
@@ -31,6 +32,13 @@ def replacing(path: Path, access: tuple[int, int] | None = None) -> Iterator[Pat
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_partials(path: Path) -> None:
+    """What `replacing` left when it was killed. Only for a caller that alone writes `path`."""
+    for partial in path.parent.glob(f".{glob.escape(path.name[:100])}.{'?' * 32}.partial"):
+        with suppress(OSError):
+            partial.unlink()
 
 
 def set_access(path: Path, group: int, mode: int) -> None:

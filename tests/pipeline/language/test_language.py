@@ -37,7 +37,7 @@ def command(ready, monkeypatch):
         return ready
 
     monkeypatch.setattr(cmvfuse, "load", load)
-    ready._languages.clear()
+    ready._shortfalls.clear()
     rows = "".join(json.dumps(row) + "\n" for row in ROWS)
     return lambda *arguments: CliRunner().invoke(
         app, list(map(str, arguments)), input=rows, catch_exceptions=False

@@ -130,7 +130,7 @@ def test_finished_work_starts_no_cluster(toy, monkeypatch):
     write_sentences(corpus(20))
     run(toy.task, "local")
     monkeypatch.setattr(ray, "is_initialized", lambda: False)
-    monkeypatch.setattr(ray_engine, "_connected", lambda _: pytest.fail("Ray was started"))
+    monkeypatch.setattr(ray_engine, "_connected", lambda *_: pytest.fail("Ray was started"))
     run(toy.task, engine="ray")
     assert files_in("out") == files_in("local")
 
@@ -147,3 +147,21 @@ def test_finished_work_starts_no_cluster(toy, monkeypatch):
 )
 def test_processors_are_shared_out(resources, wanted, chunks, expected):
     assert ray_engine.share_out(resources, wanted, chunks) == expected
+
+
+def test_items_come_back_in_order_past_a_death_and_few_are_taken_ahead(cluster, tmp_path):
+    def square(number):
+        if number == 7 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        if number == 50:
+            raise InputError("too large")
+        return number**2
+
+    numbers = iter(range(1000))
+    squares = ray_engine.map_in_order("squaring", lambda: square, numbers, 2)
+    assert [next(squares) for _ in range(50)] == [number**2 for number in range(50)]
+    assert (tmp_path / "died").exists()
+    with pytest.raises(InputError, match=r"^too large$"):
+        next(squares)
+    assert next(numbers) < 62
