@@ -80,7 +80,7 @@ def _predictions(
     def unpacked() -> Iterator[Prediction]:
         for chunk, (verdicts, fallen_short) in answered:
             shortfalls.update(fallen_short)
-            yield from map(_prediction, chunk, verdicts)
+            yield from map(_prediction, chunk, verdicts, strict=True)
 
     with closing(_answered(in_chunks(texts, early=journal is None), job, journal)) as answered:
         yield from with_progress(label, unpacked(), count)
