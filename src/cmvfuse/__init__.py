@@ -13,7 +13,6 @@ from cmvfuse.system.process import undoing_import_effects
 
 if TYPE_CHECKING:
     from cmvfuse.api.predictor import Predictor
-    from cmvfuse.themes import GivenThemes
 
 __all__ = [
     "AspectPrediction",
@@ -49,7 +48,7 @@ def report(
     output: str | Path | Sequence[str | Path],
     *,
     by: str | Sequence[str] = (),
-    themes: GivenThemes | None = None,
+    themes: Any = None,
     model: str | Path | None = None,
     columns: Mapping[str, str] | None = None,
     dates: str | None = None,

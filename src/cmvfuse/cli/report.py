@@ -15,7 +15,10 @@ def report(
     outputs: Annotated[
         list[Path],
         typer.Option(
-            "--output", "-o", help="The .html page or .xlsx workbook to write. Repeatable."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The .html page or .xlsx workbook to write. Repeatable.",
         ),
     ],
     by: Annotated[

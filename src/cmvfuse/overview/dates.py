@@ -31,15 +31,16 @@ _END = r"(?![-/.]?\d)"
 _PLAIN = [
     re.compile(pattern)
     for pattern in (
-        rf"^\D{{0,12}}(?P<y>\d{{4}})[-/.年] ?(?P<m>\d\d?)[-/.月] ?(?P<d>\d\d?){_END}",
-        r"^(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?:t\d{4,6}z?)?$",
+        rf"^\D{{0,12}}(?P<y>\d{{4}})[-/.年] ?(?P<m>\d\d?)[-/.月] ?(?P<d>\d\d?)(?:{_END}|-\d\d\.)",
+        r"^(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?:t\d{4}|t?\d{6})?z?$",
         r"^(?P<m>\d\d?) (?P<d>\d\d?), (?P<y>\d{4})$",
         rf"^(?P<y>\d{{4}}){_GAP}{_MONTH}(?:{_GAP}{_DAY})?{_END}",
         rf"(?<!\d){_DAY}(?: of)?[-/., ]*{_MONTH}[-/., ]*(?P<y>\d{{4}}|\d\d){_END}",
         rf"{_MONTH}{_GAP}{_DAY}{_GAP}(?:[a-z]{{3,4}} )?(?P<y>\d{{4}}|\d\d){_END}",
         rf"^\D*?{_MONTH}{_GAP}(?P<y>\d{{4}})$",
-        rf"^{_MONTH}-(?P<y>\d\d)$",
-        r"^(?P<y>\d{4})[-/](?P<m>\d\d?)$",
+        rf"^{_MONTH}(?:-| ?')(?P<y>\d\d)$",
+        r"^(?P<y>\d{4})[-/m](?P<m>\d\d?)$",
+        r"^(?P<y>\d{4})-?w(?P<w>\d\d?)$",
         r"^(?P<m>\d\d?)[-/](?P<y>\d{4})$",
         r"^(?P<y>\d{4})[- ]?q(?P<q>[1-4])$",
         r"^q(?P<q>[1-4])[-/ ](?P<y>\d{4})$",
@@ -59,7 +60,7 @@ def read_date(cell: str, order: Order, *, numbers: bool = False) -> Dated | None
 
     Args:
         order: how to read 03/04/2024.
-        numbers: take a bare number for a year, Excel's count of days, or Unix time.
+        numbers: take a bare number for a year, a month, Excel's count of days, or Unix time.
 
     >>> read_date("Reviewed in Canada on March 5, 2024", "day-first").day
     datetime.date(2024, 3, 5)
@@ -83,6 +84,8 @@ def _spelled(cell: str, order: Order) -> Dated | None:
     for pattern in _PLAIN:
         if found := pattern.search(cell):
             parts = found.groupdict()
+            if "w" in parts:
+                return Dated(date.fromisocalendar(int(parts["y"]), int(parts["w"]), 1), "week")
             if "q" in parts:
                 return Dated(date(int(parts["y"]), 3 * int(parts["q"]) - 2, 1), "quarter")
             number = _MONTH_NUMBERS.get(parts["m"]) or int(parts["m"])
@@ -101,6 +104,8 @@ def _counted(cell: str) -> Dated | None:
     digits = found[1]
     if len(digits) == 4:
         return Dated(date(int(digits), 1, 1), "year")
+    if len(digits) == 6:
+        return Dated(date(int(digits[:4]), int(digits[4:]), 1), "month")
     if int(digits) in _EXCEL_DAYS:
         return Dated(_EXCEL_ZERO + timedelta(days=int(digits)))
     if len(digits) in _UNIX_DIGITS:

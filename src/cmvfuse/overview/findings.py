@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from cmvfuse.formats.records import Polarity
 from cmvfuse.overview.groups import SMALLER, Grouping
-from cmvfuse.overview.summary import FEWEST_REVIEWS, VAGUE, Tally
+from cmvfuse.overview.summary import FEWEST_REVIEWS, Tally
 
 SIDES: tuple[Polarity, ...] = ("negative", "positive")
 FALSE_ALARMS = 0.05
 """How often, at most, a column that makes no difference should show any finding."""
 
+_HEADLINES = 4
 _FEWEST_RAISING = 5
 _LEAST_RATIO = 1.25
 """In a large file, a smaller difference can be real and still not matter."""
@@ -31,7 +32,7 @@ class Finding(NamedTuple):
     share_elsewhere: float
 
 
-def find(grouping: Grouping, tallies: Sequence[Tally], themes: Sequence[str]) -> list[Finding]:
+def find(grouping: Grouping, tallies: Sequence[Tally], subjects: Sequence[str]) -> list[Finding]:
     """The clearest first. With dates, a topic has at most one: its clearest run of periods."""
     tallies = tallies[:-1]  # Blank cells say nothing about the column.
     read = [0, *accumulate(tally.read for tally in tallies)]
@@ -40,7 +41,7 @@ def find(grouping: Grouping, tallies: Sequence[Tally], themes: Sequence[str]) ->
         for first, last in _runs(grouping)
         if FEWEST_REVIEWS <= read[last + 1] - read[first] <= read[-1] - FEWEST_REVIEWS
     ]
-    topics = list(product([None, *(theme for theme in themes if theme not in VAGUE)], SIDES))
+    topics = list(product([None, *subjects], SIDES))
     findings = []
     for topic in topics:
         counts = [0, *accumulate(tally.topics[topic] for tally in tallies)]
@@ -55,6 +56,14 @@ def find(grouping: Grouping, tallies: Sequence[Tally], themes: Sequence[str]) ->
                     found.append(Finding(evidence, *topic, first, last, count, size, elsewhere))
         findings += sorted(found, reverse=True)[: 1 if grouping.period else None]
     return sorted(findings, key=lambda finding: -finding.evidence)
+
+
+def headlines(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """The clearest few of each side. Those without a theme would crowd out the rest."""
+    for side in SIDES:
+        own = [finding for finding in findings if finding.polarity == side]
+        general = [finding for finding in own if finding.theme is None]
+        yield from [*general[:1], *(each for each in own if each.theme), *general[1:]][:_HEADLINES]
 
 
 def _runs(grouping: Grouping) -> Iterator[tuple[int, int]]:
@@ -79,4 +88,5 @@ def _log_likelihood(count: float, size: int) -> float:
 
 def place_of(finding: Finding, grouping: Grouping) -> str:
     """Its group's name, or its first and last periods."""
-    return " to ".join(dict.fromkeys(grouping.names[end] for end in (finding.first, finding.last)))
+    ends = (grouping.label(end) for end in (finding.first, finding.last))
+    return " to ".join(dict.fromkeys(ends))

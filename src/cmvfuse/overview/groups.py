@@ -20,14 +20,17 @@ from cmvfuse.overview.scratch import scratch_database
 from cmvfuse.pipeline.ingest.readers.entries import quoted
 from cmvfuse.pipeline.ingest.readers.records.cells import PLACEHOLDERS
 from cmvfuse.pipeline.ingest.readers.records.columns import plain
+from cmvfuse.system.progress import note
 
 MAX_GROUPS = 1000
 MAX_PERIODS = 160
-BLANK, NO_DATE, SMALLER = "(blank)", "(no date)", "(all smaller groups)"
+BLANK, NO_NUMBER, NO_DATE = "(blank)", "(no number)", "(no date)"
+SMALLER = "(all smaller groups)"
 
 _MAX_NAME = 200
 _MOST_SINGLE_NUMBERS = 24
 _RANGES = 5
+_SHARE_OF_NUMBERS = 0.9
 _SHARE_OF_DATES, _SHARE_IF_NAMED = 0.8, 0.5
 """How much of a column must be dates: less, if its name says that it holds them."""
 _DATE_WORDS = re.compile(
@@ -56,6 +59,12 @@ class Grouping:
     """For dates, what each group spans."""
     order: Order | None = None
     """How the dates were read, if it made a difference."""
+
+    def label(self, place: int) -> str:
+        """A name that can stand alone: "stars 5" for "5"."""
+        name = self.names[place]
+        is_bare = not self.period and as_number(name.partition(" to ")[0]) is not None
+        return f"{self.column} {name}" if is_bare else name
 
     def group_of(self, review: Text | Prediction) -> int:
         cell = _cell_of(review, self.column)
@@ -153,19 +162,25 @@ def _by_range(column: str, values: Values) -> Grouping | None:
     few = not any(islice(values(), _MOST_SINGLE_NUMBERS, None))
     if few or _CODE_WORDS.search(_words_of(column)):
         return None
-    if any(as_number(cell) is None for cell, _ in values()):
+    left = sum(count for cell, count in values() if as_number(cell) is not None)
+    if left < _SHARE_OF_NUMBERS * sum(count for _, count in values()):
         return None
-    left = sum(count for _, count in values())
     names: list[str] = []
     tops: list[float] = []
     lowest, held = None, 0
     for cell, count in values(by_size=True):
+        if as_number(cell) is None:
+            continue
         lowest, held = lowest or cell, held + count
         if held * (_RANGES - len(names)) >= left:
             names.append(cell if cell == lowest else f"{lowest} to {cell}")
             tops.append(float(cell))
             lowest, held, left = None, 0, left - held
-    return Grouping(column, [*names, BLANK], lambda cell: bisect_left(tops, float(cell)))
+
+    def find(cell: str) -> int | None:
+        return None if (number := as_number(cell)) is None else bisect_left(tops, number)
+
+    return Grouping(column, [*names, NO_NUMBER], find)
 
 
 def _by_date(
@@ -186,11 +201,13 @@ def _by_date(
             only = dict.fromkeys(days, cell) | only
         elif len(set(days.values())) > 1:
             either = either or cell
-    if dated <= filled * (_SHARE_IF_NAMED if numbers else _SHARE_OF_DATES):
+    if not dated or dated < filled * (_SHARE_IF_NAMED if numbers else _SHARE_OF_DATES):
+        if filled and "date" in words.split():
+            note(f"The column {quoted(column)} has too few dates that can be read for a trend.")
         return None
-    return _by_period(
-        column, values, order or _settled_order(column, only, either), period, numbers
-    )
+    if not order and (order := _settled_order(column, only, either)):
+        _refuse_if_year_first(column, values, order)
+    return _by_period(column, values, order, period, numbers)
 
 
 def _settled_order(column: str, only: dict[Order, str], either: str | None) -> Order | None:
@@ -215,6 +232,24 @@ def _settled_order(column: str, only: dict[Order, str], either: str | None) -> O
             fix,
         )
     return next(iter(only), None)
+
+
+def _refuse_if_year_first(column: str, values: Values, order: Order) -> None:
+    """24/03/05 to 24/12/30 also read day first, but then scatter over 25 years."""
+    years, years_if_first, example = set(), set(), ""
+    for cell, _ in values():
+        if dated := read_date(cell, order):
+            if not (other := read_date(cell, "year-first")):
+                return
+            years.add(dated.day.year)
+            years_if_first.add(other.day.year)
+            example = cell if other != dated else example
+    if len(years_if_first) < len(years):
+        raise InputError(
+            f"the dates in the column {quoted(column)}, such as {quoted(example)}, may have the "
+            "year first",
+            f"say which, with `--dates year-first` or `--dates {order}`.",
+        )
 
 
 def _by_period(

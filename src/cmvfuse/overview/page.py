@@ -13,12 +13,11 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from cmvfuse.formats.records import POLARITIES
-from cmvfuse.overview import findings, wording
+from cmvfuse.overview import charts, findings, wording
 from cmvfuse.overview.groups import Grouping
 from cmvfuse.overview.reviews import Review
 from cmvfuse.overview.sample import held_reviews
-from cmvfuse.overview.summary import FEWEST_REVIEWS, Summary, Tally
-from cmvfuse.overview.trend import trend
+from cmvfuse.overview.summary import FEWEST_REVIEWS, Summary, Tally, is_vague
 from cmvfuse.pipeline.ingest.readers.spool import Spool
 
 MAX_TABLE_GROUPS = 60
@@ -119,9 +118,12 @@ def _template() -> Template:
     )
     environment.globals |= {
         "find": findings.find,
+        "headlines": findings.headlines,
+        "is_vague": is_vague,
         "place_of": findings.place_of,
         "tables_of": _tables_of,
-        "trend": trend,
+        "bar_scale": charts.bar_scale,
+        "trend": charts.trend,
         "wording": wording,
         "SIDES": findings.SIDES,
         "FEWEST_REVIEWS": FEWEST_REVIEWS,

@@ -15,16 +15,20 @@ _CUT = " … [cut: a cell holds no more]"
 _MAX_NAME = 31
 _NOT_IN_A_NAME = re.compile(r"[^\w .,()-]|[^\x00-\uffff]")
 _CONTROL = re.compile(r"[\x00-\x1f\ufffe\uffff]")
+_HEADER: dict[str, Any] = {"bold": True, "text_wrap": True, "bg_color": "#E9EBF2", "bottom": 1}
+_SHARE: dict[str, Any] = {"num_format": "0%", "align": "center"}
+_HEIGHTS = {"title": 26, "header": 32, "centred header": 32}
 _STYLES: dict[str, dict[str, Any]] = {
     "": {},
     "title": {"bold": True, "font_size": 16},
     "bold": {"bold": True},
     "aspect": {"bold": True},
-    "header": {"bold": True, "text_wrap": True, "bg_color": "#E9EBF2", "bottom": 1},
+    "header": _HEADER,
+    "centred header": _HEADER | {"align": "center"},
     "wrapped": {"text_wrap": True},
-    "count": {"num_format": "#,##0"},
-    "share": {"num_format": "0%"},
-    "doubted share": {"num_format": "0%", "italic": True, "font_color": "#767676"},
+    "count": {"num_format": "#,##0", "align": "center"},
+    "share": _SHARE,
+    "doubted share": _SHARE | {"italic": True, "font_color": "#767676"},
     **{name: {"bold": True, "font_color": tone} for name, tone in TONES.items()},
 }
 
@@ -58,6 +62,8 @@ class Sheet:
             self.cells.set_column(column, column, width)
 
     def add(self, *cells: Cell, style: str = "") -> None:
+        if style in _HEIGHTS:
+            self.cells.set_row(self.rows, _HEIGHTS[style])
         for column, cell in enumerate(cells):
             if isinstance(cell, list):
                 self._write_pieces(column, cell)

@@ -13,9 +13,6 @@ from cmvfuse.themes import OTHER
 FEWEST_REVIEWS = 30
 """In a smaller group, a share may be off by 18 points or more."""
 
-VAGUE = ("overall", OTHER)
-"""Themes that do not say what a verdict is about."""
-
 Topic = tuple[str | None, Polarity | None]
 """A theme and a polarity. None stands for any."""
 
@@ -88,17 +85,21 @@ class Summary:
             {*self._listed, *mentioned},
             key=lambda theme: (
                 theme == OTHER,
-                theme in VAGUE,
+                is_vague(theme),
                 -self.whole.topics[theme, None],
                 theme,
             ),
         )
 
+    @property
+    def subjects(self) -> list[str]:
+        return [theme for theme in self.themes if not is_vague(theme)]
+
     def leading(self, polarity: Polarity, most: int, tally: Tally | None = None) -> list[str]:
-        """The themes with the most reviews of this polarity, of those that name a subject."""
+        """The subjects with the most reviews of this polarity."""
         counts = (tally or self.whole).topics
-        themes = [theme for theme in self.themes if theme not in VAGUE and counts[theme, polarity]]
-        return sorted(themes, key=lambda theme: -counts[theme, polarity])[:most]
+        raised = (theme for theme in self.subjects if counts[theme, polarity])
+        return sorted(raised, key=lambda theme: -counts[theme, polarity])[:most]
 
     def common_words(self, theme: str, polarity: Polarity | None, most: int) -> list[str]:
         """The opinions of that polarity; or, for None, the names of the aspects."""
@@ -135,6 +136,11 @@ class Summary:
         if not best or merit > best.merit:
             pieces = list(quote_pieces(review, verdict))
             self.examples[topic] = Example(merit, self.whole.reviews, pieces)
+
+
+def is_vague(theme: str) -> bool:
+    """Whether it fails to say what a verdict is about."""
+    return theme.casefold() in ("overall", "general", OTHER)
 
 
 def topics_of(verdicts: Sequence[Verdict]) -> set[Topic]:

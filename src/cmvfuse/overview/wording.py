@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cmvfuse.formats.records import Polarity
 from cmvfuse.overview.findings import Finding
 from cmvfuse.overview.groups import Grouping
 from cmvfuse.overview.reviews import SURE, Outcome
@@ -16,6 +17,7 @@ OUTCOMES: dict[Outcome, str] = {
     "nothing": "Gave nothing",
     "not-english": "Not English",
 }
+ANY = {"negative": "With a complaint", "positive": "With praise"}
 TOO_SMALL = "too small to tell"
 
 NOTES = {
@@ -23,7 +25,9 @@ NOTES = {
     "comes back to it, and may both praise it and complain about it. Percentages leave out "
     "reviews that are empty or not English.",
     "Mistakes": "A model read the reviews and sorted its verdicts into themes, and it gets some "
-    "wrong. Read a theme's quotes before you act on its count. What fits no theme is “other”.",
+    "wrong. Read a theme's quotes before you act on its count.",
+    "Overall and other": "A verdict on the whole thing, such as “I love it”, is “overall”, and one "
+    "that fits no theme is “other”. They are counted, but never named as the leading themes.",
     "Doubtful": f"The model is less than {SURE:.0%} sure. Such verdicts are counted, and marked.",
     "Neutral": "The review mentions the theme with a middling verdict, or with none.",
     "Too small to tell": f"A group has under {FEWEST_REVIEWS} reviews, so its shares could "
@@ -52,10 +56,15 @@ def outcomes(summary: Summary) -> str:
     return f"{reviews(summary.whole.reviews)}. {' '.join(counts)}"
 
 
+def leaders(summary: Summary, side: Polarity, tally: Tally) -> str:
+    themes = summary.leading(side, 3, tally)
+    return ", ".join(f"{theme} ({tally.topics[theme, side]:,})" for theme in themes)
+
+
 def more_of(finding: Finding) -> str:
     """The words between a finding's group and its theme."""
-    link = {"negative": "about", "positive": "for"}[finding.polarity] if finding.theme else "in all"
-    return f"more {PLURALS[finding.polarity].lower()} {link}"
+    link = "about" if finding.polarity == "negative" else "for"
+    return f"more {PLURALS[finding.polarity].lower()} {link if finding.theme else 'of any kind'}"
 
 
 def against_the_rest(finding: Finding, grouping: Grouping) -> str:
@@ -69,7 +78,7 @@ def against_the_rest(finding: Finding, grouping: Grouping) -> str:
 def nothing_stands_out(tallies: Sequence[Tally]) -> str:
     if sum(not tally.too_small for tally in tallies[:-1]) < 2:
         return "Nothing yet: fewer than two groups are large enough to compare."
-    return "Nothing: no difference is larger than chance could explain."
+    return "Nothing is clear: the differences below are small, or could be chance."
 
 
 def how_grouped(grouping: Grouping) -> str:

@@ -12,7 +12,7 @@ from xlsxwriter.utility import xl_range
 from cmvfuse.formats.records import POLARITIES, Polarity
 from cmvfuse.overview import wording
 from cmvfuse.overview.cells import as_number
-from cmvfuse.overview.findings import SIDES, find, place_of
+from cmvfuse.overview.findings import SIDES, find, headlines, place_of
 from cmvfuse.overview.groups import Grouping
 from cmvfuse.overview.reviews import Review, quote_pieces
 from cmvfuse.overview.scratch import scratch_database
@@ -21,7 +21,6 @@ from cmvfuse.overview.summary import Summary, Tally
 
 _VERDICT_ORDER: tuple[Polarity, ...] = (*SIDES, "neutral")
 _SHADES = {"negative": "#F0A898", "positive": "#8CCFC5"}
-_FINDINGS = 10
 _ROW_PIXELS = 20
 _TREND_ROWS = 16
 
@@ -31,7 +30,7 @@ def write_workbook(reviews: Iterable[Review], summary: Summary, out: Path, title
         book = Book(out, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         _add_summary(book, summary, title)
         for grouping, tallies in zip(summary.groupings, summary.groups, strict=True):
-            _add_comparison(book, grouping, tallies, summary.themes)
+            _add_comparison(book, grouping, tallies, summary)
         _add_quotes(book, reviews, summary)
         _add_reviews(book, reviews, summary)
         notes = Sheet(book, "Notes", [20, 110])
@@ -45,18 +44,18 @@ def write_workbook(reviews: Iterable[Review], summary: Summary, out: Path, title
 
 def _add_summary(book: Book, summary: Summary, title: str) -> None:
     whole, themes = summary.whole, summary.themes
-    sheet = Sheet(book, "Summary", [24, *[12] * 8, 34, 34, 34])
+    sheet = Sheet(book, "Summary", [24, *[12] * 8, 34, 44, 44])
     sheet.add(wording.HEADING, style="title")
     sheet.add(f"{title}: {wording.outcomes(summary)}")
     for side in SIDES:
-        leaders = (f"{theme} ({whole.topics[theme, side]:,})" for theme in summary.leading(side, 3))
-        sheet.add(Styled(wording.LEADING[side], side), ", ".join(leaders))
+        sheet.add(Styled(wording.LEADING[side], side), wording.leaders(summary, side, whole))
     sheet.add()
     sheet.add(
-        *("Theme", "Reviews", "Complaints", "Praise", "Neutral"),
+        Styled("Theme", "header"),
+        *("Reviews", "Complaints", "Praise", "Neutral"),
         *("Complaints, share", "Praise, share", "Complaints, doubtful", "Praise, doubtful"),
-        *("Called", "Words of complaint", "Words of praise"),
-        style="header",
+        *(Styled(name, "header") for name in ("Called", "Words of complaint", "Words of praise")),
+        style="centred header",
     )
     first = sheet.rows
     for theme in themes:
@@ -65,7 +64,7 @@ def _add_summary(book: Book, summary: Summary, title: str) -> None:
             *(whole.topics[theme, polarity] for polarity in (None, *_VERDICT_ORDER)),
             *(Styled(whole.share(theme, side), "share") for side in SIDES),
             *(summary.doubtful[theme, side] for side in SIDES),
-            *(", ".join(summary.common_words(theme, each, 3)) for each in (None, *SIDES)),
+            *(Styled(", ".join(summary.common_words(theme, of, 3)), "") for of in (None, *SIDES)),
             style="count",
         )
     if themes:
@@ -96,15 +95,14 @@ def _chart(sheet: Sheet, kind: str, title: str, columns: Sequence[tuple[int, int
     return chart
 
 
-def _add_comparison(
-    book: Book, grouping: Grouping, tallies: list[Tally], themes: list[str]
-) -> None:
+def _add_comparison(book: Book, grouping: Grouping, tallies: list[Tally], summary: Summary) -> None:
+    themes = summary.themes
     sheet = Sheet(book, f"By {grouping.column}", [24, 10, 10, 16, *[12] * (1 + len(themes))])
     sheet.add(f"By {grouping.column}", style="title")
     if grouping.period:
         sheet.add(wording.how_grouped(grouping))
     sheet.add("What stands out", style="bold")
-    findings = find(grouping, tallies, themes)[:_FINDINGS]
+    findings = list(headlines(find(grouping, tallies, summary.subjects)))
     for each in findings:
         sheet.add(
             f"{place_of(each, grouping)}: {wording.more_of(each)} {each.theme or ''}".rstrip()
@@ -140,7 +138,8 @@ def _add_counts(
     sheet.add()
     measure = "share of reviews read" if as_shares else "number of reviews"
     sheet.add(f"{wording.PLURALS[side]}: {measure}", style=side)
-    sheet.add(grouping.column, "Reviews", "Read", "Size", "Any theme", *themes, style="header")
+    names = ("Reviews", "Read", "Size", "Any theme", *themes)
+    sheet.add(Styled(grouping.column, "header"), *names, style="centred header")
     first = sheet.rows
     for name, tally in groups:
         style = "doubted share" if tally.too_small else "share"
@@ -151,7 +150,7 @@ def _add_counts(
             for theme in (None, *themes)
         )
         size = wording.TOO_SMALL * tally.too_small
-        sheet.add(name, tally.reviews, tally.read, size, *figures, style="count")
+        sheet.add(Styled(name, ""), tally.reviews, tally.read, size, *figures, style="count")
     large = [first + place for place, (_, tally) in enumerate(groups) if not tally.too_small]
     if as_shares and themes and large:
         ranges = [xl_range(row, 5, row, 4 + len(themes)) for row in large]

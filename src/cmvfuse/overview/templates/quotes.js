@@ -259,7 +259,7 @@ $(".more").addEventListener("click", ({ target: { value } }) => {
 
 // The arrow keys move within a table, so a comparison needs only one stop for Tab.
 for (const table of document.querySelectorAll("[data-arrows]")) {
-  if (table.matches(".heat")) table.querySelectorAll("a").forEach((link, place) => { link.tabIndex = place ? -1 : 0; });
+  if (!table.matches(".chart")) table.querySelectorAll("a").forEach((link, place) => { link.tabIndex = place ? -1 : 0; });
   table.addEventListener("keydown", (event) => {
     const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
     const cell = event.target.closest("td, th");

@@ -1,4 +1,4 @@
-"""Where a trend chart's points go."""
+"""Where the page's bars and points go."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,20 @@ from cmvfuse.overview.findings import SIDES
 from cmvfuse.overview.summary import Tally
 
 _FEWEST_FOR_SCALE = 10
+_NARROWEST_SIDE = 0.3
+
+
+class BarScale(NamedTuple):
+    reviews: float
+    """How many fill the chart's width. Complaints and praise share the scale."""
+    left: float
+    """The share of that width for complaints."""
+
+
+def bar_scale(whole: Tally, themes: Sequence[str]) -> BarScale:
+    left, right = (max(1, *(whole.topics[theme, side] for theme in themes)) for side in SIDES)
+    share = min(max(left / (left + right), _NARROWEST_SIDE), 1 - _NARROWEST_SIDE)
+    return BarScale(max(left / share, right / (1 - share)), share)
 
 
 class Point(NamedTuple):
