@@ -58,7 +58,7 @@ def report(
     """Write what `cmvfuse report` writes, and return each theme's counts of reviews.
 
     Args:
-        texts: the path of a file; texts, as for `predict`; or what `predict` returned.
+        texts: a file's path, or a list of `Path`s; texts, as for `predict`; or its result.
         output: an .html or .xlsx file, or one of each.
         by: columns whose groups to compare.
         themes: as for `predict`. By default they are found, unless the predictions have them.
@@ -71,8 +71,8 @@ def report(
     with undoing_import_effects():
         from cmvfuse.api.report import Request, report_on
 
-        request = Request.checked(output, by, themes, dates, period)
-        return report_on(texts, request, model, columns, title)
+        request = Request.checked(output, by, themes, dates, period, title)
+        return report_on(texts, request, model, columns)
 
 
 def evaluate(

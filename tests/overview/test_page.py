@@ -222,9 +222,7 @@ def test_a_full_page_opens_in_two_seconds_with_exact_counts(opened, tmp_path):
         return time.perf_counter() - start
 
     seconds = [min(seconds_to_open(address) for _ in range(3)) for address in ("", "quotes")]
-    print(
-        f"{out.stat().st_size / 1e6:.0f} MB. Summary: {seconds[0]:.2f} s. Quotes: {seconds[1]:.2f} s"
-    )
+    print("Summary: {:.2f} s. Quotes: {:.2f} s.".format(*seconds), out.stat().st_size, "bytes")
     assert max(seconds) < 2
 
     page, count = opened("", out), counted(reviews)["fit", "negative"]

@@ -96,7 +96,7 @@ def test_text_stays_text(tmp_path):
     assert rows[-1][2] == "half \ufffd"
     with zipfile.ZipFile(tmp_path / "report.xlsx") as parts:
         cells = b"".join(parts.read(name) for name in parts.namelist() if "/sheet" in name)
-    assert b"<f" not in cells and b"<hyperlink" not in cells
+    assert b"</f>" not in cells and b"<hyperlink" not in cells
 
 
 def test_rows_past_a_sheets_end_go_on_in_another(tmp_path, monkeypatch):

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from cmvfuse.errors import InputError
 from cmvfuse.formats.records import Text
 from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, read_texts, texts_from_records
-from cmvfuse.pipeline.ingest.readers.spool import Spool
 
 Texts = str | Iterable[str] | Iterable[Mapping[str, Any]] | Any
 AspectsOfText = str | Sequence[str | tuple[int, int]] | None
@@ -20,14 +19,11 @@ class GivenTexts(NamedTuple):
 
 
 def read_arguments(texts: Texts, aspects: Any = None, columns: Any = None) -> GivenTexts:
-    return _read(
-        texts, aspects, ReadOptions(columns=_names(columns, "columns"), ignore_labels=True)
-    )
+    return _read(texts, aspects, unlabelled_options(columns))
 
 
-def read_file(path: Path, columns: Any) -> Spool[Text]:
-    options = ReadOptions(columns=_names(columns, "columns"), ignore_labels=True)
-    return Spool(read_texts(path, options))
+def unlabelled_options(columns: Any) -> ReadOptions:
+    return ReadOptions(columns=_names(columns, "columns"), ignore_labels=True)
 
 
 def read_labelled(texts: Any, columns: Any, labels: Any) -> list[Text]:

@@ -1,17 +1,15 @@
 """`cmvfuse report`."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cmvfuse.cli import predict, reading
-from cmvfuse.formats.results import Prediction
 
 
 def report(
-    file: reading.InputFile,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help=predict.FILES_HELP)],
     outputs: Annotated[
         list[Path],
         typer.Option(
@@ -33,11 +31,14 @@ def report(
         typer.Option(metavar="ORDER", help="day-first, month-first or year-first, if in doubt."),
     ] = None,
     period: Annotated[
-        str | None, typer.Option(help="Count a trend by day, week, month, quarter or year.")
+        str | None,
+        typer.Option(metavar="UNIT", help="Count a trend by day, week, month, quarter or year."),
     ] = None,
     title: Annotated[str | None, typer.Option(help="By default, the file's name.")] = None,
     model: predict.ModelFolder = None,
     cache: predict.Cache = False,
+    engine: predict.Engine = "local",
+    workers: predict.Workers = 0,
     encoding: reading.Encoding = "utf-8",
     columns: reading.Columns = None,
     skip_invalid: reading.SkipInvalid = False,
@@ -45,26 +46,18 @@ def report(
     sheet: reading.Sheet = None,
 ) -> None:
     """Write a page or a workbook of what people praise and complain about, with their words."""
-    import cmvfuse
-    from cmvfuse.api.report import UNTITLED, Request, make_report
+    from cmvfuse.api.bulk import Job
+    from cmvfuse.api.report import Request, report_on_texts
     from cmvfuse.overview import wording
-    from cmvfuse.pipeline.ingest.readers import checked_texts
-    from cmvfuse.system.progress import note, with_progress
+    from cmvfuse.system.progress import note
 
-    request = Request.checked(outputs, by, themes, dates, period)
+    request = Request.checked(outputs, by, themes, dates, period, title).about(files)
+    job = Job(model, cache=cache, engine=engine, workers=workers)
     for output in outputs:
-        reading.protect_input(file, output)
         reading.protect_input(Path(themes), output)
     options = reading.read_options(
         encoding, columns, None, skip_invalid, format, sheet, ignore_labels=True
     )
-    count, texts = checked_texts(file, options)
-
-    def predictions() -> Iterator[Prediction]:
-        predictor = cmvfuse.load(model, cache=cache)
-        yield from with_progress("report", predictor.stream(texts), count)
-        predictor.report()
-
-    title = title or (UNTITLED if file == Path("-") else file.name)
-    summary = make_report(texts, predictions, request, title)
+    count, texts = predict.given_texts(files, None, None, options, *outputs)
+    summary = report_on_texts(texts, count, job, request)
     note(f"Wrote {' and '.join(map(str, outputs))}. {wording.outcomes(summary)}")
