@@ -1,6 +1,7 @@
 """A network with everything that belongs to it, and its folder on disk."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,10 @@ from cmvfuse.model.data.pieces import WordTokenizer
 from cmvfuse.model.network.cmv_fuse import CmvFuse
 from cmvfuse.model.network.frozen import frozen_modules
 from cmvfuse.nn.adapters import load_trained, merged_tensors, trained_tensors
-from cmvfuse.nn.hub import content_id, is_commit
+from cmvfuse.nn.bert import Bert, load_bert, read_config
+from cmvfuse.nn.hub import content_id, is_commit, model_folder
 from cmvfuse.nn.pretrained import EmptyTokenizerError, load_config, load_tokenizer, load_transformer
+from cmvfuse.nn.tokenizer import load_tokenizer_quickly
 from cmvfuse.settings import Settings, validate_settings
 from cmvfuse.settings.training import Views
 from cmvfuse.system.files import read_json, replacing, write_json
@@ -96,8 +99,8 @@ def save_model(model: Model, folder: Path) -> None:
             model.network.encoder.pretrained.config.save_pretrained(out / _ENCODER)
             model.tokenizer.pretrained.save_pretrained(out / _ENCODER)
         try:
-            with replacing(out / _WEIGHTS) as partial:
-                save_file(tensors, partial)
+            with replacing(out / _WEIGHTS) as unfinished:
+                save_file(tensors, unfinished)
         except SafetensorError as error:
             raise StorageError(f"{folder} cannot be written: {error}") from error
         model.table.save(out / TABLE_COPY)
@@ -130,8 +133,12 @@ def find_model(name: str | Path | None) -> Path:
 
 
 @torch.random.fork_rng(devices=[])  # New layers draw weights, from the caller's generator.
-def load_model(folder: Path) -> Model:
-    """Load onto the CPU, whatever device trained it."""
+def load_model(folder: Path, *, lean: bool = False) -> Model:
+    """Load onto the CPU, whatever device trained it.
+
+    With `lean`, a BERT or a RoBERTa becomes a `Bert`, which is quicker to load and to run. The
+    model then only predicts: it cannot be trained or saved.
+    """
     try:
         description = read_json(folder / _DESCRIPTION)
         version = description["format_version"]
@@ -150,13 +157,14 @@ def load_model(folder: Path) -> Model:
     if _ROLE_WEIGHTS in tensors:
         tensors[_ROLE_WEIGHTS] = _for_todays_roles(tensors[_ROLE_WEIGHTS])
     if settings.train.store == "adapter":
-        model = _assemble(*_base_encoder(folder, settings, revision), settings, table, provenance)
+        parts = _base_encoder(folder, settings, revision, lean)
+        model = _assemble(*parts, settings, table, provenance)
         encoder, rank = model.network.encoder.pretrained, settings.network.adapter_rank
         frozen = frozen_modules(encoder, settings.train.frozen_layers)
         adapted = encoder if rank else None
         load_trained(model.network, tensors, folder, adapted=adapted, frozen=frozen)
     else:
-        model = _assemble(*_empty_encoder(folder), settings, table, provenance)
+        model = _assemble(*_empty_encoder(folder, lean), settings, table, provenance)
         try:
             model.network.load_state_dict({k: v.float() for k, v in tensors.items()}, assign=True)
         except RuntimeError as error:
@@ -174,10 +182,10 @@ def _for_todays_roles(weights: Tensor) -> Tensor:
     return weights[:, [role if role < known else UNKNOWN for role in range(len(ROLES))]]
 
 
-def _base_encoder(folder: Path, settings: Settings, revision: str | None) -> tuple[Any, Any]:
+def _base_encoder(
+    folder: Path, settings: Settings, revision: str | None, lean: bool
+) -> tuple[Any, Any]:
     """The very encoder and tokenizer that an adapter was trained over."""
-    from transformers import AutoModel
-
     name = settings.network.encoder
     if revision and is_commit(revision):
         name = f"{name.partition('@')[0]}@{revision}"
@@ -186,24 +194,31 @@ def _base_encoder(folder: Path, settings: Settings, revision: str | None) -> tup
             f"{folder} is an adapter over the encoder in {name}, which has changed or is not here",
             "put that encoder back, or train the model again.",
         )
+    if lean and read_config(model_folder(name, weights=False)):
+        return load_bert(name), load_tokenizer_quickly(name)
+    from transformers import AutoModel
+
     return load_transformer(AutoModel, name, dtype=torch.float32), load_tokenizer(name)
 
 
-def _empty_encoder(folder: Path) -> tuple[Any, Any]:
+def _empty_encoder(folder: Path, lean: bool) -> tuple[Any, Any]:
     """An encoder without weights, and its tokenizer, from the model's own files."""
-    from transformers import AutoModel
-    from transformers.initialization import no_init_weights
-
     for name in ("config.json", "tokenizer.json", "tokenizer_config.json"):
         if not (folder / _ENCODER / name).is_file():
             raise damaged(folder, f"{_ENCODER}/{name} is missing")
     try:
-        tokenizer = load_tokenizer(str(folder / _ENCODER))
+        load = partial(load_tokenizer_quickly, saved_by_us=True) if lean else load_tokenizer
+        tokenizer = load(str(folder / _ENCODER))
     except EmptyTokenizerError:
         raise ModelError(
             f"{folder} was trained with an empty tokenizer, so it never saw a word",
             "retrain it: in its project, run `cmvfuse init .` and then `dvc repro`.",
         ) from None
+    if lean and (config := read_config(folder / _ENCODER)):
+        return Bert(config), tokenizer
+    from transformers import AutoModel
+    from transformers.initialization import no_init_weights
+
     config = load_config(str(folder / _ENCODER))
     with no_init_weights():
         return AutoModel.from_config(config, dtype=torch.float32), tokenizer

@@ -28,7 +28,7 @@ class Frame:
 
 
 class WordTokenizer:
-    """Wraps a Hugging Face tokenizer."""
+    """Wraps one of transformers' tokenizers, or a `PlainTokenizer`."""
 
     def __init__(self, tokenizer: Any, *, pair: bool, positions: int | None = None) -> None:
         """`positions` is the encoder's number of them, which not every tokenizer knows."""
@@ -38,6 +38,9 @@ class WordTokenizer:
         self.limit = min(tokenizer.model_max_length, _MOST_PIECES)
         if positions and 0 < positions < self.limit:
             self.limit = positions - _RESERVED_POSITIONS
+        if tokenizer.is_fast:
+            tokenizer.backend_tokenizer.no_padding()
+            tokenizer.backend_tokenizer.no_truncation()
         self.frame = _find_frame(tokenizer, pair)
         self.exact_spaces = True
         """False for a stored model that learned with the spaces that its tokenizer adds."""
@@ -52,14 +55,13 @@ class WordTokenizer:
         words = [read_entities(word[:_MAX_LETTERS_PER_WORD]) for word in words]
         if self._added_space and self.exact_spaces:
             encoded = [self._spell(word) for word in words]
+        elif self.pretrained.is_fast:
+            backend = self.pretrained.backend_tokenizer
+            backend.encode_special_tokens = True  # A review that says "<s>" means strike-through.
+            encoded = [backend.encode(word, add_special_tokens=False).ids for word in words]
         else:
-            encoded = self.pretrained(
-                words,
-                add_special_tokens=False,
-                split_special_tokens=True,  # A review that says "<s>" means strike-through.
-                return_attention_mask=False,
-                return_token_type_ids=False,
-            )["input_ids"]
+            literally = {"add_special_tokens": False, "split_special_tokens": True}
+            encoded = self.pretrained(words, **literally)["input_ids"]
         unknown = [self.pretrained.unk_token_id or 0]
         kept = [pieces[:MAX_PIECES_PER_WORD] or unknown for pieces in encoded]
         return (
@@ -95,11 +97,15 @@ def _parts(backend: Any, text: str) -> list[str]:
 
 def _find_frame(tokenizer: Any, pair: bool) -> Frame:
     """Read the frame off an example, so that it is right for any encoder."""
-    example = tokenizer(
-        "a", "a" if pair else None, return_token_type_ids=True, return_special_tokens_mask=True
-    )
-    ids = example["input_ids"]
-    content = [place for place, special in enumerate(example["special_tokens_mask"]) if not special]
+    texts = "a", "a" if pair else None
+    if tokenizer.is_fast:
+        example = tokenizer.backend_tokenizer.encode(*texts)
+        ids, segments, is_special = example.ids, example.type_ids, example.special_tokens_mask
+    else:
+        example = tokenizer(*texts, return_token_type_ids=True, return_special_tokens_mask=True)
+        ids, segments = example["input_ids"], example["token_type_ids"]
+        is_special = example["special_tokens_mask"]
+    content = [place for place, special in enumerate(is_special) if not special]
     special_inside = [
         ids[place] for place in range(content[0], content[-1]) if place not in content
     ]
@@ -107,5 +113,5 @@ def _find_frame(tokenizer: Any, pair: bool) -> Frame:
         before=ids[: content[0]],
         between=special_inside,
         after=ids[content[-1] + 1 :],
-        aspect_segment=example["token_type_ids"][content[-1]],
+        aspect_segment=segments[content[-1]],
     )

@@ -4,7 +4,6 @@ from collections.abc import Sequence, Set
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import precision_recall_fscore_support
 
 from cmvfuse.formats.records import POLARITIES
 
@@ -15,9 +14,12 @@ def polarity_scores(labels: np.ndarray, probabilities: np.ndarray) -> dict[str, 
     """Accuracy, macro-F1 over the classes that the labels hold, and each class's figures."""
     predicted = probabilities.argmax(axis=1)
     present = np.unique(labels)
-    precision, recall, f1, support = precision_recall_fscore_support(
-        labels, predicted, labels=present, zero_division=0
+    support, said, right = (
+        np.bincount(chosen, minlength=probabilities.shape[1])[present]
+        for chosen in (labels, predicted, labels[predicted == labels])
     )
+    precision, recall = right / np.maximum(said, 1), right / support
+    f1 = 2 * right / (said + support)
     return {
         "accuracy": float((predicted == labels).mean()),
         "macro_f1": float(f1.mean()),

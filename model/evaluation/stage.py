@@ -14,9 +14,9 @@ from cmvfuse.formats.shards import list_splits, open_split, provenance_of
 from cmvfuse.model.data.opinions import has_opinions
 from cmvfuse.model.evaluation.scores import polarity_scores, right_in_every_variant, set_f1
 from cmvfuse.model.evaluation.triplets import triplet_f1, triplets_by_text
-from cmvfuse.model.folder import find_model, load_model, warn_of_other_parsers
+from cmvfuse.model.folder import find_model, warn_of_other_parsers
 from cmvfuse.model.prediction.aspects import PredictedAspects, predict_aspects
-from cmvfuse.model.prediction.inference import ready_to_predict
+from cmvfuse.model.prediction.inference import load_to_predict
 from cmvfuse.settings import Settings
 from cmvfuse.system.files import replacing, replacing_folder, write_json
 from cmvfuse.system.progress import note
@@ -24,7 +24,7 @@ from cmvfuse.system.progress import note
 
 def run(settings: Settings, root: Path = Path()) -> None:
     features, reports = root / layout.FEATURES, root / layout.REPORTS
-    model = ready_to_predict(load_model(find_model(root / layout.TRAINED)))
+    model = load_to_predict(find_model(root / layout.TRAINED))
     warn_of_other_parsers(model, provenance_of(open_split(features, "train")))
     metrics: dict[str, Any] = {}
     pairs: dict[str, list[tuple[str, str]]] = {}

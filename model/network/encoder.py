@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from cmvfuse.errors import ModelError
 from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.data.pieces import WordTokenizer
+from cmvfuse.nn.bert import Bert
 from cmvfuse.nn.hardware import fp32_on_cpu
 
 BF16_ENCODERS = (
@@ -61,6 +62,9 @@ class WordEncoder(nn.Module):
             raise ModelError(f"{name} does not give one vector per word piece", _CHOOSE_ANOTHER)
 
     def _piece_states(self, pieces: Tensor, segments: Tensor, mask: Tensor) -> Tensor:
+        if isinstance(self.pretrained, Bert):
+            real = self.pretrained(pieces[mask], mask.sum(dim=1).tolist(), segments[mask])
+            return real.new_zeros((*mask.shape, self.width)).index_put_((mask,), real)
         typed = {"token_type_ids": segments} if self._takes_segments else {}
         with nullcontext() if self.takes_bf16 else torch.autocast(mask.device.type, enabled=False):
             # Integers, as tokenizers give them: some encoders do sums with the mask.

@@ -10,7 +10,7 @@ from cmvfuse.errors import SettingsError
 def frozen_modules(pretrained: Any, frozen_layers: int) -> list[nn.Module]:
     if not frozen_layers:
         return []
-    embeddings = getattr(pretrained, "embeddings", pretrained.get_input_embeddings())
+    embeddings = getattr(pretrained, "embeddings", None) or pretrained.get_input_embeddings()
     return [embeddings, *lowest_layers(pretrained, frozen_layers)]
 
 

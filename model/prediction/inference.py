@@ -2,26 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from cmvfuse.formats.layout import is_bundled
 from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.arrays import ranges
 from cmvfuse.model.data.batch import OUTSIDE, Batch, fitting_shape, make_batch
 from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.data.windows import Windows, place_windows
-from cmvfuse.model.folder import Model
+from cmvfuse.model.folder import Model, load_model
 from cmvfuse.model.network.cmv_fuse import Output
 from cmvfuse.model.network.encoder import mean_over
 from cmvfuse.model.prediction.links import FoundOpinions, generous_tags
 from cmvfuse.model.prediction.spans import Spans, read_spans
-from cmvfuse.nn.hardware import best_device
-from cmvfuse.nn.prepacking import can_pack, prepack
+from cmvfuse.nn.bert import Bert
+from cmvfuse.nn.hardware import best_device, without_cudnn_attention
+from cmvfuse.nn.int8 import quantise
+from cmvfuse.nn.lanes import map_in_lanes
+from cmvfuse.nn.precision import choose_precision
+from cmvfuse.nn.prepacking import prepack
 
-_PIECES_PER_BATCH = {"cpu": 1024, "cuda": 16384}
-_LENGTH_STEP = {"cpu": 2, "cuda": 32}
+_CPU_STEPS, _GPU_STEPS = (2, 1024), (32, 16384)
 
 
 @dataclass(frozen=True)
@@ -39,34 +44,63 @@ class Answers:
     opinions: FoundOpinions | None
 
 
-def ready_to_predict(model: Model, device: str | torch.device | None = None) -> Model:
-    """Move a loaded model to its device, with the encoder in bf16 where a CPU does that fast.
+def load_to_predict(folder: Path, device: str | torch.device | None = None) -> Model:
+    return ready_to_predict(load_model(folder, lean=True), device, keeps_int8=is_bundled(folder))
 
-    Rounding to bf16 magnifies the least difference. On a CPU there is none between batches, as long
-    as a window's padding depends on itself alone; a GPU picks its kernels by the batch's size.
+
+def ready_to_predict(
+    model: Model, device: str | torch.device | None = None, *, keeps_int8: bool = False
+) -> Model:
+    """Move a loaded model to its device, with the encoder in int8 or bf16 where that is faster.
+
+    Rounding magnifies the least difference. On a CPU there is none between batches, as long as a
+    window's padding depends on itself alone; a GPU picks its kernels by the batch's size.
+
+    Args:
+        keeps_int8: the model is known to keep its labels in int8.
     """
+    encoder, pretrained = model.network.encoder, model.tokenizer.pretrained
+    is_lean = isinstance(encoder.pretrained, Bert)
+    if is_lean:
+        encoder.pretrained.join_projections()
     model.network.to(device or best_device()).eval()
-    allowed = model.settings.train.precision != "fp32" and model.network.encoder.takes_bf16
-    if allowed and can_pack(model.device):
-        for parameter in model.network.encoder.parameters():  # Buffers of positions stay exact.
+    int8 = (keeps_int8 or None) if is_lean and pretrained.is_fast else False
+    precision = choose_precision(model.device, int8=int8)
+    if precision == "int8":
+        quantise(encoder.pretrained, pretrained.backend_tokenizer)
+    elif precision == "bf16" and encoder.takes_bf16 and model.settings.train.precision != "fp32":
+        for parameter in encoder.parameters():  # Buffers of positions stay exact.
             parameter.data = parameter.data.bfloat16()
-        prepack(model.network.encoder)
+        prepack(encoder)
     return model
 
 
 def batches(model: Model, corpus: Corpus, windows: Windows) -> Iterator[tuple[Windows, Batch]]:
-    """Batch the windows of one rounded length together."""
-    kind = "cuda" if model.device.type == "cuda" else "cpu"
-    step, limit = _LENGTH_STEP[kind], model.tokenizer.limit
-    rounded = -(-windows.lengths // step) * step
-    for length in np.unique(rounded):
-        alike = np.flatnonzero(rounded == length)
-        for chosen in np.array_split(alike, -(-len(alike) * length // _PIECES_PER_BATCH[kind])):
-            part = windows[chosen]
-            shape = fitting_shape(part, step, limit)
-            yield part, make_batch(corpus, part, model.tokenizer, shape).to(model.device)
+    return ((part, _batch_of(model, corpus, part)) for part in _parts(model, windows))
 
 
+def _parts(model: Model, windows: Windows) -> list[Windows]:
+    """Windows of one rounded length go together. The longest are first, so lanes end together."""
+    step, budget = _steps(model)
+    rounded, parts = -(-windows.lengths // step) * step, []
+    order = np.argsort(windows.lengths, kind="stable")
+    for length in np.unique(rounded)[::-1]:
+        alike = order[rounded[order] == length]
+        parts += np.array_split(alike, -(-len(alike) * length // budget))
+    return [windows[chosen] for chosen in parts]
+
+
+def _batch_of(model: Model, corpus: Corpus, part: Windows) -> Batch:
+    shape = fitting_shape(part, _steps(model)[0], model.tokenizer.limit)
+    return make_batch(corpus, part, model.tokenizer, shape).to(model.device)
+
+
+def _steps(model: Model) -> tuple[int, int]:
+    """What lengths are rounded to, and the pieces in a batch."""
+    return _GPU_STEPS if model.device.type == "cuda" else _CPU_STEPS
+
+
+@without_cudnn_attention()  # Outside the lanes too, since the switch is the whole process's.
 @torch.no_grad()
 def infer(model: Model, corpus: Corpus, *, extract: bool = False) -> Answers:
     """Classify the corpus's aspects. With `extract`, also find aspects and opinions, if it can."""
@@ -80,8 +114,13 @@ def infer(model: Model, corpus: Corpus, *, extract: bool = False) -> Answers:
     word_odds, opinions = np.zeros((words, 1), np.float32), None
     if extract and settings.opinions:
         opinions = FoundOpinions(corpus, unnamed=settings.find_opinions == "all")
-    for part, batch in batches(model, corpus, windows if extract else windows[counts > 0]):
-        output: Output = network(batch)
+
+    def answer(part: Windows) -> tuple[Windows, Batch, Output]:
+        batch = _batch_of(model, corpus, part)
+        return part, batch, network(batch)
+
+    parts = _parts(model, windows if extract else windows[counts > 0])
+    for part, batch, output in map_in_lanes(answer, parts, model.device):
         fill_aspects(logits, part, mean_over(batch.aspect_words, output.word_logits))
         core = batch.tags >= 0
         if extract and output.tag_logits is not None:

@@ -8,15 +8,14 @@ from cmvfuse.pipeline.runner.task import Device, library_versions
 from cmvfuse.system.files import read_json
 
 DESCRIPTION = "parser.json"
-LIBRARIES = ("torch", "transformers", "tokenizers", "supar")
 
 
 def parser_conditions(folder: Path, device: Device) -> dict[str, Any]:
     from cmvfuse.nn.hardware import best_device
-    from cmvfuse.nn.prepacking import can_pack
+    from cmvfuse.nn.precision import choose_precision
 
     return {
-        "precision": "bf16" if can_pack(best_device(device)) else "fp32",
+        "precision": choose_precision(best_device(device), int8=True),
         "encoder": content_id(read_json(folder / DESCRIPTION)["encoder"]),
-        "libraries": library_versions(*LIBRARIES),
+        "libraries": library_versions("torch", "tokenizers"),
     }

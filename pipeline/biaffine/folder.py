@@ -12,11 +12,14 @@ from cmvfuse.formats.checksums import verify_checksums, write_checksums
 from cmvfuse.nn.adapters import load_trained, trained_tensors
 from cmvfuse.nn.hardware import best_device
 from cmvfuse.nn.hub import with_revision
-from cmvfuse.nn.prepacking import can_pack, prepack
+from cmvfuse.nn.int8 import quantise
+from cmvfuse.nn.precision import choose_precision
+from cmvfuse.nn.prepacking import prepack
 from cmvfuse.pipeline.biaffine.conditions import DESCRIPTION
 from cmvfuse.pipeline.biaffine.encoder import ParserEncoder
 from cmvfuse.pipeline.biaffine.heads import HEADS
 from cmvfuse.pipeline.biaffine.parser import WordParser
+from cmvfuse.pipeline.biaffine.pieces import word_splitter
 from cmvfuse.pipeline.runner.task import Device
 from cmvfuse.system.files import read_json, replacing, write_json
 
@@ -76,7 +79,11 @@ def load_parser(folder: Path, device: Device = None) -> WordParser:
         if not key.endswith(_SCALE) and (value.dim() < 2 or key + _SCALE in stored)
     }
     load_trained(parser, tensors, folder, adapted=encoder.transformer)
-    if can_pack(best_device(device)):  # A GPU gains nothing, at this size.
+    encoder.transformer.join_projections()
+    precision = choose_precision(best_device(device), int8=True)
+    if precision == "int8":
+        quantise(encoder.transformer, word_splitter(name).tokenizer.backend_tokenizer)
+    elif precision == "bf16":
         parser.bfloat16()
         for scorer in scorers.values():
             scorer.pair.float()  # Decoders add these scores up, and bf16 would leave ties.

@@ -5,11 +5,11 @@ from itertools import islice
 
 import numpy as np
 import torch
-from supar.structs import DependencyCRF
 from torch import Tensor
 
 from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.biaffine.binary_trees import phrases
+from cmvfuse.pipeline.biaffine.eisner import projective_heads
 from cmvfuse.pipeline.biaffine.scorer import PairScorer
 
 
@@ -45,9 +45,10 @@ def best_heads(scores: Tensor, lengths: Tensor) -> Tensor:
     no_tree = ancestors.any(-1) | (((heads == 0) & is_word).sum(-1) != 1)
     if no_tree.any():
         size = int(lengths[no_tree].max()) + 1
-        with torch.enable_grad():  # SuPar reads the best tree off a gradient.
-            trees = DependencyCRF(scores[no_tree, :size, :size], lengths[no_tree]).argmax
-        heads[no_tree, :size] = trees
+        charts = scores[no_tree, :size, :size].detach().numpy()
+        heads[no_tree, :size] = torch.from_numpy(
+            projective_heads(charts, lengths[no_tree].tolist())
+        )
     return heads
 
 

@@ -1,12 +1,14 @@
 """An encoder with a scorer for each head."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 
 from cmvfuse.formats.records import Row
+from cmvfuse.nn.lanes import map_in_lanes
 from cmvfuse.pipeline.biaffine.encoder import ParserEncoder, by_sentence
 from cmvfuse.pipeline.biaffine.pieces import word_splitter
 from cmvfuse.pipeline.biaffine.scorer import PairScorer
@@ -18,21 +20,27 @@ Words = tuple[str, ...]
 Encoded = dict[Words, Tensor]
 """The encoder's states for each sentence: (words + 2, width)."""
 
-_CPU_PIECES, _GPU_PIECES = 768, 32_768
-_CHART_CELLS = 25_000
+_CPU_PIECES, _GPU_PIECES = 512, 32_768
+_CHART_CELLS, _GPU_CHART_CELLS = 15_000, 200_000
 
 
 def parse_by_length(
-    rows: list[Row], parse: Callable[[list[int]], list[Row]], cells: int = _CHART_CELLS
+    rows: list[Row],
+    parse: Callable[[list[int]], list[Row]],
+    cells: int = _CHART_CELLS,
+    each: Callable[..., Iterable[list[Row]]] = map,
 ) -> list[Row | None]:
-    """Call `parse` on batches of row numbers, of similar length, and restore the order."""
-    results: list[Row | None] = [None] * len(rows)
+    """Call `parse` on `each` batch of row numbers, of similar length, and restore the order."""
     lengths = [len(row["words"]) for row in rows]
     waiting = sorted(_parsable(rows), key=lengths.__getitem__, reverse=True)
+    batches = []
     while waiting:
         size = max(1, cells // (lengths[waiting[0]] + 1) ** 2)
-        batch, waiting = waiting[:size], waiting[size:]
-        for number, result in zip(batch, parse(batch), strict=True):
+        batches.append(waiting[:size])
+        waiting = waiting[size:]
+    results: list[Row | None] = [None] * len(rows)
+    for batch, parsed in zip(batches, each(parse, batches), strict=True):
+        for number, result in zip(batch, parsed, strict=True):
             results[number] = result
     return results
 
@@ -66,7 +74,9 @@ class WordParser(nn.Module):
             padded = by_sentence(joined, torch.tensor(lengths))
             return scorer.decode(scorer.positions(padded), lengths)
 
-        return parse_by_length(rows, decode)
+        device = self.encoder.shapes.device
+        cells = _GPU_CHART_CELLS if device.type == "cuda" else _CHART_CELLS
+        return parse_by_length(rows, decode, cells, partial(map_in_lanes, device=device))
 
     def _encode(self, sentences: list[Words]) -> Iterator[tuple[Words, Tensor]]:
         splitter = word_splitter(self.encoder.name)
@@ -74,9 +84,12 @@ class WordParser(nn.Module):
         order = sorted(pieces, key=lambda words: len(pieces[words]))
         budget = _GPU_PIECES if self.encoder.shapes.is_cuda else _CPU_PIECES
         ends = itertools.accumulate(len(pieces[words]) for words in order)
-        for _, group in itertools.groupby(
-            zip(order, ends, strict=True), lambda at: at[1] // budget
-        ):
-            block = [words for words, _ in group]
+        groups = itertools.groupby(zip(order, ends, strict=True), lambda at: at[1] // budget)
+        blocks = [[words for words, _ in group] for _, group in groups]
+
+        def encode(block: list[Words]) -> Sequence[Tensor]:
             states = self.encoder([pieces[words] for words in block])
-            yield from zip(block, states.split([len(words) + 2 for words in block]), strict=True)
+            return states.split([len(words) + 2 for words in block])
+
+        encoded = map_in_lanes(encode, blocks, self.encoder.shapes.device)
+        return zip(order, itertools.chain.from_iterable(encoded), strict=True)

@@ -4,11 +4,9 @@ import functools
 from collections.abc import Sequence
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from cmvfuse.formats.markup import read_entities
-from cmvfuse.nn.pretrained import load_tokenizer
+from cmvfuse.nn.tokenizer import load_tokenizer_quickly
 from cmvfuse.pipeline.imported.corpora.brackets import unescape
 
 SHAPES = 7
@@ -21,7 +19,7 @@ _PLAIN_QUOTES = str.maketrans("‘’´“”", "'''\"\"")
 
 class WordSplitter:
     def __init__(self, encoder: str) -> None:
-        self.tokenizer = load_tokenizer(encoder)
+        self.tokenizer = load_tokenizer_quickly(encoder)
         self._backend = self.tokenizer.backend_tokenizer
         self._backend.no_padding()
         self._backend.no_truncation()
@@ -54,9 +52,3 @@ class WordSplitter:
 def word_splitter(encoder: str) -> WordSplitter:
     """One splitter, and one memory of words, for all the parsers on an encoder."""
     return WordSplitter(encoder)
-
-
-def send(array: np.ndarray, device: torch.device) -> Tensor:
-    """Copy to the device without waiting for the work that is queued on it."""
-    tensor = torch.from_numpy(array)
-    return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)

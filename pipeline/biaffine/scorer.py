@@ -1,9 +1,9 @@
 """Biaffine scores for pairs of positions: arcs, spans and AMR edges."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import torch
-from supar.modules import MLP, Biaffine
 from torch import Tensor, nn
 
 from cmvfuse.formats.records import Row
@@ -12,6 +12,28 @@ IMPOSSIBLE = -1e4
 
 _PAIR_WIDTH, _LABEL_WIDTH = 256, 64
 _DISTANCES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 13, 17, 24, 32)
+
+
+class Mlp(nn.Module):
+    """One leaky layer. Its dropout takes the same units from every position of a sentence."""
+
+    def __init__(self, width: int, narrow: int, dropout: float) -> None:
+        super().__init__()
+        self.linear, self.dropout = nn.Linear(width, narrow), dropout
+
+    def forward(self, states: Tensor) -> Tensor:
+        states = nn.functional.leaky_relu(self.linear(states), 0.1)
+        if not self.training:
+            return states
+        return states * nn.functional.dropout(torch.ones_like(states[:, :1]), self.dropout)
+
+
+class Biaffine(nn.Module):
+    """Holds a matrix for each outcome, whose last row, and perhaps last column, are biases."""
+
+    def __init__(self, outcomes: int, rows: int, columns: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(outcomes, rows, columns))
 
 
 class PairScorer(nn.Module):
@@ -24,15 +46,23 @@ class PairScorer(nn.Module):
     def __init__(self, width: int, labels: Sequence[str], dropout: float = 0) -> None:
         super().__init__()
         self.labels = list(labels)
-        self.pair_left = MLP(width, _PAIR_WIDTH, dropout)
-        self.pair_right = MLP(width, _PAIR_WIDTH, dropout)
-        self.pair = Biaffine(_PAIR_WIDTH, scale=0.25, bias_x=True, bias_y=False)
+        self.pair_left = Mlp(width, _PAIR_WIDTH, dropout)
+        self.pair_right = Mlp(width, _PAIR_WIDTH, dropout)
+        self.pair = Biaffine(1, _PAIR_WIDTH + 1, _PAIR_WIDTH)
         self.distance = nn.Linear(_PAIR_WIDTH, 2 * len(_DISTANCES) + 1)
-        self.label_left = MLP(width, _LABEL_WIDTH, dropout / 2)
-        self.label_right = MLP(width, _LABEL_WIDTH, dropout / 2)
-        self.label = Biaffine(_LABEL_WIDTH, len(labels), bias_x=True, bias_y=True)
+        self.label_left = Mlp(width, _LABEL_WIDTH, dropout / 2)
+        self.label_right = Mlp(width, _LABEL_WIDTH, dropout / 2)
+        self.label = Biaffine(len(labels), _LABEL_WIDTH + 1, _LABEL_WIDTH + 1)
         self.bounds: Tensor
         self.register_buffer("bounds", torch.tensor(_DISTANCES), persistent=False)
+
+    def initialise(self) -> Self:
+        """For training. A parser that is loaded has no need of these slow draws."""
+        for side in self.children():
+            if isinstance(side, Mlp):
+                nn.init.orthogonal_(side.linear.weight)
+                nn.init.zeros_(side.linear.bias)
+        return self
 
     def positions(self, states: Tensor) -> Tensor:
         """What is paired, from a `ParserEncoder`'s states: (batch, words + 1, width)."""
@@ -53,7 +83,9 @@ class PairScorer(nn.Module):
         steps = torch.bucketize((right - left).abs(), self.bounds, right=True)
         buckets = len(_DISTANCES) + steps * (right - left).sign()
         hidden = self.pair_left(positions)
-        scores = self.pair(hidden.float(), self.pair_right(positions).float())
+        (matrix,) = self.pair.weight
+        halfway = hidden.float() @ matrix[:-1] + matrix[-1]
+        scores = halfway @ self.pair_right(positions).float().mT / _PAIR_WIDTH**0.25
         scores = scores + self.distance(hidden).gather(-1, buckets.expand_as(scores))
         inside = torch.maximum(left, right) <= lengths.to(index)[:, None, None]
         return scores.masked_fill(~(inside & self.allowed(left, right)), IMPOSSIBLE)

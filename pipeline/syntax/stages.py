@@ -12,7 +12,7 @@ from cmvfuse.errors import ModelError, SettingsError
 from cmvfuse.formats import layout
 from cmvfuse.formats.records import Row
 from cmvfuse.nn.hub import content_id
-from cmvfuse.pipeline.biaffine.conditions import LIBRARIES, parser_conditions
+from cmvfuse.pipeline.biaffine.conditions import parser_conditions
 from cmvfuse.pipeline.biaffine.loading import BUNDLED_PARSER, HeadLoader
 from cmvfuse.pipeline.imported.formats import holds_parses
 from cmvfuse.pipeline.imported.task import imported_task
@@ -28,6 +28,7 @@ from cmvfuse.system.files import digest_path, digest_values
 
 RELEASES = "https://github.com/yzhangcs/parser/releases/download/v1.1.0"
 
+_LIBRARIES = ("torch", "transformers", "tokenizers", "supar")
 _CONSTITUENT = pa.struct({"start": pa.int16(), "end": pa.int16(), "label": pa.string()})
 
 
@@ -79,7 +80,7 @@ def _released_conditions(source: Path | str, device: Device) -> dict[str, Any]:
     from cmvfuse.pipeline.syntax.checkpoint import read_checkpoint
 
     encoder = read_checkpoint(source).encoder
-    return {"encoder": encoder and content_id(encoder), "libraries": library_versions(*LIBRARIES)}
+    return {"encoder": encoder and content_id(encoder), "libraries": library_versions(*_LIBRARIES)}
 
 
 DEPENDENCY_PARSER = SyntaxParser(

@@ -10,8 +10,9 @@ from torch import Tensor
 
 from cmvfuse.formats.records import Row
 from cmvfuse.formats.roles import ROLES, UNKNOWN, role_id
+from cmvfuse.nn.hardware import send
 from cmvfuse.pipeline.biaffine.binary_trees import CHAIN, Span, binarise
-from cmvfuse.pipeline.biaffine.pieces import WordSplitter, send
+from cmvfuse.pipeline.biaffine.pieces import WordSplitter
 from cmvfuse.pipeline.rebuild.syntax.corpus import Corpus
 
 NO_LABEL = -100

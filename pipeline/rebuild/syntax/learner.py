@@ -10,11 +10,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cmvfuse.nn.adapters import add_adapters
-from cmvfuse.nn.hardware import has_fast_bf16
+from cmvfuse.nn.hardware import has_fast_bf16, send
 from cmvfuse.pipeline.biaffine.encoder import ParserEncoder, by_sentence
 from cmvfuse.pipeline.biaffine.heads import HEADS
 from cmvfuse.pipeline.biaffine.parser import WordParser
-from cmvfuse.pipeline.biaffine.pieces import send, word_splitter
+from cmvfuse.pipeline.biaffine.pieces import word_splitter
 from cmvfuse.pipeline.biaffine.scorer import IMPOSSIBLE
 from cmvfuse.pipeline.rebuild.syntax.batches import NO_LABEL, TAGS, ParserBatch
 from cmvfuse.pipeline.rebuild.syntax.recipes import Recipe
@@ -42,7 +42,8 @@ class Learner(nn.Module):
             if parameter.dim() == 1:  # Biases and layer norms are cheap to store.
                 parameter.requires_grad_()
         scorers = {
-            task: kind(encoder.width, labels[task], _DROPOUT) for task, kind in HEADS.items()
+            task: kind(encoder.width, labels[task], _DROPOUT).initialise()
+            for task, kind in HEADS.items()
         }
         self.parser = WordParser(encoder, scorers)
         self.tagger = nn.Linear(encoder.width, len(labels[TAGS]))

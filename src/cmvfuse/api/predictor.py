@@ -12,9 +12,9 @@ from cmvfuse.api.shortfalls import CUT, LANGUAGE, report_shortfalls
 from cmvfuse.formats import layout
 from cmvfuse.formats.records import Row, Text
 from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Prediction
-from cmvfuse.model.folder import find_model, load_model, warn_of_other_parsers
+from cmvfuse.model.folder import find_model, warn_of_other_parsers
 from cmvfuse.model.prediction.aspects import PredictedAspects, predict_aspects
-from cmvfuse.model.prediction.inference import ready_to_predict
+from cmvfuse.model.prediction.inference import load_to_predict
 from cmvfuse.pipeline.analysis import Analyzer, for_new_text, in_chunks, with_successors
 from cmvfuse.pipeline.features.stage import as_features
 from cmvfuse.pipeline.ingest.segmentation import text_rows
@@ -31,7 +31,7 @@ class Predictor:
         self, model: str | Path | None = None, *, device: str | None = None, cache: bool = False
     ) -> None:
         folder = find_model(model)
-        self.model = ready_to_predict(load_model(folder), device)
+        self.model = load_to_predict(folder, device)
         self.analyzer = Analyzer(
             for_new_text(self.model.settings),
             folder / layout.TABLE_COPY,
@@ -40,7 +40,7 @@ class Predictor:
         )
         trained_on = with_successors(self.model.provenance)
         warn_of_other_parsers(replace(self.model, provenance=trained_on), self.analyzer.provenance)
-        self.english_only = reads_only_english(folder)
+        self.english_only = layout.is_bundled(folder)  # A user's own may read any language.
         self._shortfalls: Counter[str] = Counter()
 
     @property
@@ -130,11 +130,6 @@ class Predictor:
     def report(self) -> None:
         """Say on standard error what has been cut or left unparsed so far."""
         report_shortfalls(self.shortfalls)
-
-
-def reads_only_english(folder: Path) -> bool:
-    """A user's own model may have learned any language."""
-    return folder.resolve().is_relative_to(layout.BUNDLED.resolve())
 
 
 def _hand_out(

@@ -9,7 +9,7 @@ import typer
 from cmvfuse.cli import analyze, cache, convert, evaluate, explain, predict, project, report, stage
 from cmvfuse.errors import CmvfuseError
 from cmvfuse.system.heap import limit_kernel_cache
-from cmvfuse.system.process import clean_up_when_told_to_end
+from cmvfuse.system.process import clean_up_when_told_to_end, spin_briefly
 
 app = typer.Typer(
     help="Aspect-based sentiment analysis by CMV-Fuse.",
@@ -50,6 +50,7 @@ def _options(
 def main() -> None:
     gc.set_threshold(50_000)  # At Python's 700, collecting is an eighth of the imports' time.
     limit_kernel_cache()
+    spin_briefly()
     clean_up_when_told_to_end()
     try:
         app()

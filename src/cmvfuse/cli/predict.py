@@ -118,12 +118,12 @@ def _lines(
     job: Job,
     themes: list[Theme] | None,
 ) -> Iterator[dict[str, Any]]:
-    from cmvfuse.api.predictor import reads_only_english
+    from cmvfuse.formats.layout import is_bundled
     from cmvfuse.pipeline.writers import predicted_line
     from cmvfuse.system.progress import note
     from cmvfuse.themes import with_themes
 
-    language = reads_only_english(job.folder())
+    language = is_bundled(job.folder())
     count = bare = 0
     if themes is not None:
         predictions = with_themes(predictions, themes)

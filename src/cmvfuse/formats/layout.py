@@ -26,3 +26,7 @@ TABLE_COPY = "knowledge_table"
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 """The models that ship inside the package, a folder each."""
+
+
+def is_bundled(folder: Path) -> bool:
+    return folder.resolve().is_relative_to(BUNDLED.resolve())

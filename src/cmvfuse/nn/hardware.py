@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+import numpy as np
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
@@ -29,6 +30,12 @@ def without_cudnn_attention() -> Iterator[None]:
     """cuDNN compiles its attention for every new shape, which takes longer than a small run."""
     with sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
         yield
+
+
+def send(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    """Copy to the device without waiting for the work that is queued on it."""
+    tensor = torch.from_numpy(array)
+    return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 
 def describe(device: torch.device) -> str:

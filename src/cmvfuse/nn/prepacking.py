@@ -3,10 +3,11 @@
 import torch
 from torch import Tensor, nn
 
+from cmvfuse.nn.bert import Bert
 from cmvfuse.nn.hardware import has_fast_bf16
 from cmvfuse.nn.pretrained import replace_layers
 
-_USUAL_ROWS = 512
+_USUAL_ROWS, _ROW_STEP = 512, 32
 
 
 def can_pack(device: torch.device) -> bool:
@@ -37,4 +38,7 @@ class PrepackedLinear(nn.Module):
 
 def prepack(encoder: nn.Module) -> None:
     """Replace the linear layers of an encoder that is in bf16 on the CPU."""
+    for module in encoder.modules():
+        if isinstance(module, Bert):
+            module.row_step = _ROW_STEP
     replace_layers(encoder, nn.Linear, PrepackedLinear)

@@ -24,11 +24,21 @@ def environment_defaults(**values: str) -> Iterator[None]:
             os.environ.pop(name, None)
 
 
+def spin_briefly() -> None:
+    """torch's threads would spin for milliseconds after each step, on a core that another needs.
+
+    Its OpenMP reads the variable as torch is imported.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
+
 @contextmanager
 def undoing_import_effects() -> Iterator[None]:
     """Some libraries set variables, and draw random numbers, as they are imported."""
     variables, random_state = set(os.environ), random.getstate()
     try:
+        spin_briefly()
         yield
     finally:
         random.setstate(random_state)

@@ -8,6 +8,7 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 from supar.utils.transform import CoNLL
+from transformers import AutoModel
 
 from cmvfuse.errors import ModelError, SettingsError, StorageError
 from cmvfuse.formats import layout, schema, shards
@@ -91,15 +92,15 @@ def test_batch_mates_change_no_parse_and_one_too_long_fails_alone(name):
 
 
 def test_the_packed_pass_equals_the_transformers_own_on_each_sentence(tiny_encoder):
-    encoder = ParserEncoder(str(tiny_encoder)).eval()
+    encoder, theirs = ParserEncoder(str(tiny_encoder)), AutoModel.from_pretrained(tiny_encoder)
     torch.nn.init.normal_(encoder.shapes)
     sentences = [["Great", "xyz", "SOUP"], ["qq"], ["zq"], ["the", "tent", "was", "awfully", "big"]]
     pieces = [word_splitter(encoder.name).split(words) for words in sentences]
     packed = by_sentence(encoder(pieces), torch.tensor(list(map(len, sentences))))
     for own, ours in zip(pieces, packed, strict=True):
         ids, shapes, words = torch.from_numpy(own).T
-        embedded = encoder.transformer.get_input_embeddings()(ids) + encoder.shapes[shapes]
-        (states,) = encoder.transformer(inputs_embeds=embedded[None]).last_hidden_state
+        embedded = theirs.get_input_embeddings()(ids) + encoder.shapes[shapes]
+        (states,) = theirs(inputs_embeds=embedded[None]).last_hidden_state
         means = torch.stack([states[words == word].mean(0) for word in words.unique()])
         torch.testing.assert_close(ours[: len(means)], means)
 
@@ -145,8 +146,9 @@ def test_identity_follows_the_weights_and_not_their_place(tmp_path):
 
 def test_the_caches_key_follows_the_precision(monkeypatch):
     task, keys = DEPENDENCY_PARSER.task(SyntaxSettings()), set()
-    for has_bf16 in (False, True):
-        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda has=has_bf16: has)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)
+    for precision in ("bf16", "fp32"):
+        monkeypatch.setenv("CMVFUSE_PRECISION", precision)
         keys.add(task.cache_identity("cpu"))
     assert len(keys) == 2
 

@@ -4,9 +4,12 @@ import random
 import nltk
 import pytest
 import torch
+from supar.modules import MLP, Biaffine
+from supar.structs import DependencyCRF
 from supar.utils.transform import CoNLL, Tree
 
 from cmvfuse.pipeline.biaffine.binary_trees import binarise, phrases
+from cmvfuse.pipeline.biaffine.eisner import projective_heads
 from cmvfuse.pipeline.biaffine.heads import ArcScorer, EdgeScorer, best_heads, best_spans
 from cmvfuse.pipeline.biaffine.scorer import IMPOSSIBLE
 from cmvfuse.pipeline.imported.corpora.brackets import write_tree
@@ -58,9 +61,31 @@ def test_spans_are_the_best_binary_tree_in_preorder():
     assert best_spans(scores, torch.tensor(LENGTHS)).T.tolist() == expected
 
 
-def test_chosen_pairs_get_the_label_scores_of_supars_biaffine():
+def test_projective_trees_are_those_of_supars_decoder():
+    lengths = torch.tensor([1, 2, 7, 19, 30, 30])
+    scores = torch.randn(6, 31, 31, generator=torch.Generator().manual_seed(0))
+    expected = DependencyCRF(scores.clone(), lengths).argmax
+    assert projective_heads(scores.numpy(), lengths.tolist()).tolist() == expected.tolist()
+
+
+def test_pairs_get_the_scores_of_supars_layers():
     scorer, states = random_scorer(ArcScorer), torch.randn(2, 4, 8)
-    full = scorer.label(scorer.label_left(states), scorer.label_right(states)).permute(0, 2, 3, 1)
+
+    def like(ours, theirs):
+        theirs.load_state_dict(ours.state_dict())
+        return theirs
+
+    left, right = (
+        like(side, MLP(8, 256))(states) for side in (scorer.pair_left, scorer.pair_right)
+    )
+    arcs = like(scorer.pair, Biaffine(256, scale=0.25, bias_y=False))(left, right)
+    for weight in scorer.distance.parameters():
+        weight.zero_()
+    scores = scorer(states, torch.tensor([3, 3]))
+    torch.testing.assert_close(scores[scores > IMPOSSIBLE], arcs[scores > IMPOSSIBLE])
+
+    labels = like(scorer.label, Biaffine(64, 3))
+    full = labels(scorer.label_left(states), scorer.label_right(states)).permute(0, 2, 3, 1)
     pairs = torch.tensor([[0, 1, 1], [1, 3, 0], [2, 0, 3]])
     torch.testing.assert_close(scorer.label_scores(states, pairs), full[tuple(pairs)])
 
