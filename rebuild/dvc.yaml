@@ -1,7 +1,9 @@
 # Rebuilds and scores the bundled models, from the public data in $CMVFUSE_DATA_MIRROR.
-# Each lands in out/NAME. To ship one, copy its files into ../src/cmvfuse/bundled/NAME.
+# Each lands in out/NAME, or out/NAME/trained. To ship one, copy its files into ../src/cmvfuse/bundled/NAME.
 vars:
   - run: python -m cmvfuse.pipeline.rebuild
+  - sentiment: python -m rebuild.sentiment
+  - workers: 4  # Processes that label and parse the reviews, on one GPU.
 
 stages:
   syntax_corpus:
@@ -9,11 +11,18 @@ stages:
     deps: [../pipeline/rebuild/syntax/corpus.py, ../pipeline/imported/corpora]
     outs: [out/syntax_corpus.json.gz]
 
+  syntax_teacher:
+    cmd:
+      - ${run}.syntax train --teacher --corpus out/syntax_corpus.json.gz --out out/syntax_teacher
+      - ${run}.syntax teach --teacher out/syntax_teacher --corpus out/syntax_corpus.json.gz --out out/syntax_taught.json.gz
+    deps: [out/syntax_corpus.json.gz, ../pipeline/rebuild/syntax, ../pipeline/biaffine]
+    outs: [out/syntax_teacher, out/syntax_taught.json.gz]
+
   syntax:
     cmd:
-      - ${run}.syntax train --corpus out/syntax_corpus.json.gz --out out/biaffine
+      - ${run}.syntax train --corpus out/syntax_taught.json.gz --out out/biaffine
       - ${run}.syntax score --mirror "$CMVFUSE_DATA_MIRROR" --model out/biaffine --out scores/biaffine.json
-    deps: [out/syntax_corpus.json.gz, ../pipeline/rebuild/syntax, ../pipeline/biaffine]
+    deps: [out/syntax_taught.json.gz, ../pipeline/rebuild/syntax, ../pipeline/biaffine]
     outs: [out/biaffine]
     metrics: [scores/biaffine.json]
 
@@ -39,13 +48,58 @@ stages:
     deps: [../pipeline/rebuild/knowledge, ../pipeline/knowledge/table, ../pipeline/knowledge]
     metrics: [scores/knowledge.json]
 
-  sentiment:  # On the parsers that are bundled, since those are the ones that it will run with.
-    cmd:
-      - cd .. && python -m benchmarks.grid run ready --results rebuild/scores/sentiment
-      - mkdir -p out && cp -R ../runs/project/trained out/sentiment
+  knowledge_table:
+    wdir: ..
+    cmd: ${sentiment} knowledge --out rebuild/out/knowledge_table
+    deps: [pipeline/knowledge/table]
+    outs: [rebuild/out/knowledge_table]
+
+  reviews:
+    wdir: ..
+    cmd: >-
+      ${sentiment} gather --mirror "$CMVFUSE_DATA_MIRROR" --table rebuild/out/knowledge_table
+      --out rebuild/out/reviews
     deps:
-      - ../benchmarks/grid/tables.yaml
-      - ../src/cmvfuse/project/recipes.yaml
-      - ../src/cmvfuse/bundled/biaffine
-      - ../model
-    outs: [out/sentiment, scores/sentiment]
+      - rebuild/out/knowledge_table
+      - rebuild/reviews
+      - rebuild/sentiment/sources.py
+      - rebuild/sentiment/variants.py
+      - pipeline/ingest
+    outs: [rebuild/out/reviews]
+
+  teacher:
+    wdir: ..
+    cmd: ${sentiment} train teacher --features rebuild/out/reviews --out rebuild/out/teacher
+    deps: [rebuild/out/reviews, rebuild/sentiment/recipes.py, model]
+    outs: [rebuild/out/teacher/trained]
+
+  taught_reviews:
+    wdir: ..
+    cmd: >-
+      ${sentiment} teach --features rebuild/out/reviews --teacher rebuild/out/teacher/trained
+      --workers ${workers} --out rebuild/out/taught_reviews
+    deps: [rebuild/out/reviews, rebuild/out/teacher/trained, rebuild/sentiment/teaching.py]
+    outs: [rebuild/out/taught_reviews]
+
+  parsed_reviews:  # By the parser that is bundled, since that is the one that the models will run with.
+    wdir: ..
+    cmd: >-
+      ${sentiment} parse --features rebuild/out/taught_reviews --workers ${workers}
+      --out rebuild/out/parsed_reviews
+    deps: [rebuild/out/taught_reviews, src/cmvfuse/bundled/biaffine]
+    outs: [rebuild/out/parsed_reviews]
+
+  model:
+    foreach: [ready, small, small-no-views]
+    do:
+      wdir: ..
+      cmd:
+        - ${sentiment} train ${item} --features rebuild/out/parsed_reviews --out rebuild/out/${item}
+        - >-
+          ${sentiment} score --model rebuild/out/${item}/trained --features rebuild/out/parsed_reviews
+          --out rebuild/scores/${item}.json
+      deps: [rebuild/out/parsed_reviews, rebuild/sentiment/recipes.py, model]
+      outs:
+        - rebuild/out/${item}/trained
+      metrics:
+        - rebuild/scores/${item}.json
