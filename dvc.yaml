@@ -122,6 +122,7 @@ stages:
       - src/cmvfuse/nn/hardware.py
       - src/cmvfuse/formats/checksums.py
       - src/cmvfuse/formats/knowledge_table.py
+      - src/cmvfuse/formats/records.py
       - src/cmvfuse/system/files.py
       - src/cmvfuse/system/lines.py
       - src/cmvfuse/settings/pipeline.py

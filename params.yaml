@@ -13,7 +13,8 @@ views:  # A view that is off costs no parsing, and takes its loss term with it.
 ingest:
   encoding: utf-8
   columns: {}  # Your names for columns, such as {text: Comment, aspect: Feature}.
-  labels: {}  # Your labels, such as {0: negative, 1: neutral, 2: positive}.
+  classes: [negative, neutral, positive]  # From worst to best: also two, or [1, 2, 3, 4, 5].
+  labels: {}  # Other spellings of them, such as {0: negative, 1: neutral, 2: positive}.
   skip_invalid: false  # List broken records and go on without them.
   dev_share: 0.1  # These shares are set aside where the data has no such split.
   test_share: 0.2

@@ -15,7 +15,6 @@ from cmvfuse.errors import ModelError, StorageError, check_format_version
 from cmvfuse.formats.checksums import CHECKSUMS, damaged, verify_checksums, writing_with_checksums
 from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.formats.layout import BUNDLED, TABLE_COPY
-from cmvfuse.formats.records import POLARITIES
 from cmvfuse.formats.roles import ROLES, UNKNOWN
 from cmvfuse.formats.shards import Provenance
 from cmvfuse.model.data.corpus import Corpus, build_corpus
@@ -64,6 +63,10 @@ class Model:
     """The hub's commit of the pretrained encoder, or a hash of its folder."""
 
     @property
+    def classes(self) -> tuple[str, ...]:
+        return self.settings.ingest.classes
+
+    @property
     def device(self) -> torch.device:
         return self.network.classifier.weight.device
 
@@ -84,7 +87,8 @@ def new_model(settings: Settings, table: KnowledgeTable, provenance: Provenance)
 def _assemble(
     encoder: Any, tokenizer: Any, settings: Settings, table: KnowledgeTable, provenance: Provenance
 ) -> Model:
-    network = CmvFuse(encoder, settings.network, settings.views, table.vectors)
+    classes = len(settings.ingest.classes)
+    network = CmvFuse(encoder, settings.network, settings.views, table.vectors, classes)
     positions = getattr(encoder.config, "max_position_embeddings", None)
     words = WordTokenizer(tokenizer, pair=settings.network.reads == "pair", positions=positions)
     return Model(network, words, table, settings, provenance)
@@ -106,7 +110,7 @@ def save_model(model: Model, folder: Path) -> None:
         model.table.save(out / TABLE_COPY)
         description = {
             "format_version": FORMAT_VERSION,
-            "labels": POLARITIES,
+            "labels": model.classes,
             "temperature": model.temperature,
             "exact_spaces": model.tokenizer.exact_spaces,
             "settings": model.settings.model_dump(mode="json", exclude={"runner"}),

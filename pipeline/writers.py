@@ -24,7 +24,9 @@ from cmvfuse.pipeline.ingest.readers.records.cells import (
     OUTPUT_COLUMNS,
     PROBABILITY_COLUMNS,
     THEME_COLUMN,
+    class_columns,
     guard_formula,
+    probability_column,
 )
 from cmvfuse.pipeline.ingest.readers.spool import Spool, needing_room
 from cmvfuse.system.files import replacing
@@ -42,8 +44,11 @@ _CHARS_PER_GROUP = 20_000_000
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 
 
-class ThemedLine(Line):
-    """A line whose rows have a `theme`, even if it has no aspect or opinion to show that."""
+class PredictedLine(Line):
+    """It knows its rows' columns, even if it has no aspect or opinion to show them."""
+
+    themes: bool
+    classes: tuple[str, ...]
 
 
 def line_of(text: Text, *, taken: Container[str] = (), **added: Any) -> Line:
@@ -72,9 +77,11 @@ def predicted_line(
     added: Line = {"opinions": [_fields(opinion, themes) for opinion in prediction.opinions]}
     if language:
         added["other_language"] = prediction.other_language
-    line = line_of(text, taken=[THEME_COLUMN] if themes else [], **added)
+    taken = [*map(probability_column, prediction.classes), *[THEME_COLUMN] * themes]
+    line = PredictedLine(line_of(text, taken=taken, **added))
+    line.themes, line.classes = themes, prediction.classes
     line["aspects"] = [_fields(aspect, themes) for aspect in prediction.aspects]
-    return ThemedLine(line) if themes else line
+    return line
 
 
 def _fields(span: AspectPrediction | OpinionPrediction, themes: bool) -> Line:
@@ -219,16 +226,18 @@ def rows_of(line: Line) -> Iterator[Line]:
         judging[opinion["aspect"]].append(opinion)
     rows = [(aspect, judging[index]) for index, aspect in enumerate(line["aspects"])]
     rows += [({}, [opinion]) for opinion in judging[None]]
+    classes = line.classes if isinstance(line, PredictedLine) else POLARITIES
+    columns = (*OUTPUT_COLUMNS, *map(probability_column, classes))
     for aspect, opinions in rows or [({}, [])]:
         probabilities = aspect.get("probabilities") or {}
         cells = (
             line["id"],
             line["text"],
             *map(aspect.get, ("term", "start", "end", "polarity")),
-            *map(probabilities.get, POLARITIES),
+            *map(probabilities.get, classes),
         )
-        row = dict(zip(_COLUMNS, cells, strict=True))
-        if isinstance(line, ThemedLine):
+        row = dict(zip(columns, cells, strict=True))
+        if isinstance(line, PredictedLine) and line.themes:
             row[THEME_COLUMN] = (opinions[0] if opinions else aspect).get("theme")
         if "opinions" in line:
             row[FOUND_COLUMN] = aspect.get("probability")
@@ -252,7 +261,7 @@ def _csv_pieces(lines: Iterable[Line], separator: str, look_ahead: bool) -> Iter
     else:
         first = list(islice(rows, 1))
         rows, known = chain(first, rows), Spool(first)
-    names = dict.fromkeys(chain(_COLUMNS, chain.from_iterable(known)))
+    names = dict.fromkeys(chain.from_iterable(known)) or dict.fromkeys(_COLUMNS)
     left_out: set[str] = set()
     buffer = io.StringIO()
     writer = csv.writer(buffer, delimiter=separator)
@@ -280,8 +289,10 @@ def as_tables(rows: Iterable[Line]) -> tuple[Any, Iterator[Any]]:
     """One Arrow schema for all the rows, which are read twice, and the rows in parts."""
     import pyarrow as pa
 
-    kinds = [pa.string()] * 3 + [pa.int32()] * 2 + [pa.string()] + [pa.float64()] * 3
-    types = dict(zip(_COLUMNS, kinds, strict=True))
+    kinds = [pa.string()] * 3 + [pa.int32()] * 2 + [pa.string()]
+    types = dict(zip(OUTPUT_COLUMNS, kinds, strict=True))
+    chances = class_columns(next(iter(rows), ())) or PROBABILITY_COLUMNS
+    types |= dict.fromkeys(chances, pa.float64())
     items = [pa.string(), pa.string(), pa.float64(), pa.int32(), pa.int32()]
     fixed = types | dict(zip(_OPINION_COLUMNS, map(pa.list_, items), strict=True))
     fixed[FOUND_COLUMN] = pa.float64()

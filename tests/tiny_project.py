@@ -13,6 +13,10 @@ def run_project(root, encoder):
     for split, count in (("train", 40), ("test", 12)):
         path = root / layout.DATASETS / "sample" / f"{split}.jsonl"
         path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:count]))
+    return run_stages(root, encoder)
+
+
+def run_stages(root, encoder, **more):
     (root / "vectors.txt").write_text("good 1 0 2\nroom 0 1 1\nbattery 2 1 0\nslow -1 0 -2\n")
     changes = {
         "parse_amr.backend": "direct",
@@ -25,7 +29,7 @@ def run_project(root, encoder):
         "train.learning_rate": 0.01,
         "train.fusion_learning_rate": 0.01,
     }
-    write_params(root / layout.PARAMS, changes)
+    write_params(root / layout.PARAMS, changes | more)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(root)
         patch.setenv("CMVFUSE_CACHE", str(root / "cache"))

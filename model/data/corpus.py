@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.arrays import list_lengths, list_values, offsets_of, per_word, ranges
 from cmvfuse.model.data.emoji import with_emoji_named
 from cmvfuse.model.data.graphs import Graph
@@ -29,7 +28,7 @@ class Aspects:
     word_starts: np.ndarray
     word_ends: np.ndarray
     labels: np.ndarray
-    """Indices of `POLARITIES`, or -1."""
+    """Indices of the model's classes, or -1."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +77,8 @@ def build_corpus(table: pa.Table, tokenizer: WordTokenizer, settings: Settings) 
         piece_offsets=piece_offsets,
         graphs=graphs,
         knowledge_rows=per_word(table["knowledge_rows"], lengths, missing=-1),
-        aspects=_read_aspects(table["aspects"], offsets),
-        opinions=read_opinions(table, offsets) if wants_opinions else None,
+        aspects=_read_aspects(table["aspects"], offsets, settings.ingest.classes),
+        opinions=read_opinions(table, offsets, settings.ingest.classes) if wants_opinions else None,
         typed=settings.network.typed,
     )
 
@@ -111,10 +110,12 @@ def _split_words(
     return pieces[ranges(offsets_of(counts)[kinds], counts[kinds])], offsets_of(counts[kinds])
 
 
-def _read_aspects(column: pa.ChunkedArray, sentence_offsets: np.ndarray) -> Aspects:
+def _read_aspects(
+    column: pa.ChunkedArray, sentence_offsets: np.ndarray, classes: tuple[str, ...]
+) -> Aspects:
     sentences = np.repeat(np.arange(len(column)), list_lengths(column))
     aspects = pc.list_flatten(column)
-    labels = pc.index_in(pc.struct_field(aspects, "polarity"), value_set=pa.array(POLARITIES))
+    labels = pc.index_in(pc.struct_field(aspects, "polarity"), value_set=pa.array(classes))
     return Aspects(
         sentences=sentences,
         word_starts=sentence_offsets[sentences] + pc.struct_field(aspects, "word_start").to_numpy(),

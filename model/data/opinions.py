@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.arrays import list_lengths
 
-NO_LINK, UNLABELLED_LINK = -1, len(POLARITIES)
+NO_LINK, UNLABELLED_LINK = -1, -2
 """What a pair of words is taught, where it is not a polarity."""
 _UNNAMED, _ABSENT = -1, -2
 
@@ -38,7 +37,8 @@ def has_opinions(table: pa.Table) -> bool:
     return "opinions" in table.column_names and bool(list_lengths(table["opinions"]).any())
 
 
-def read_opinions(table: pa.Table, offsets: np.ndarray) -> Opinions:
+def read_opinions(table: pa.Table, offsets: np.ndarray, classes: tuple[str, ...]) -> Opinions:
+    label_of = {name: label for label, name in enumerate(classes)}
     texts, sources = table["text_index"].to_pylist(), table["source"].to_numpy()
     aspects = {
         (text, aspect["start"], aspect["end"]): (
@@ -58,7 +58,7 @@ def read_opinions(table: pa.Table, offsets: np.ndarray) -> Opinions:
                     offsets[row] + opinion["word_start"],
                     offsets[row] + opinion["word_end"],
                     *aspects.get(key, (missing, missing)),
-                    (*POLARITIES, None).index(opinion["polarity"]),
+                    label_of.get(opinion["polarity"], UNLABELLED_LINK),
                     row,
                 )
             )

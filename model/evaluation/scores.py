@@ -5,14 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from cmvfuse.formats.records import POLARITIES
-
 _CALIBRATION_BINS = 10
 
 
-def polarity_scores(labels: np.ndarray, probabilities: np.ndarray) -> dict[str, Any]:
-    """Accuracy, macro-F1 over the classes that the labels hold, and each class's figures."""
-    predicted = probabilities.argmax(axis=1)
+def polarity_scores(
+    labels: np.ndarray,
+    probabilities: np.ndarray,
+    classes: Sequence[str],
+    answers: np.ndarray | None = None,
+) -> dict[str, Any]:
+    """Accuracy, macro-F1 over the classes that the labels hold, and each class's figures.
+
+    Args:
+        answers: if they are not the likeliest classes, as when classes were summed into sides.
+    """
+    predicted = probabilities.argmax(axis=1) if answers is None else answers
     present = np.unique(labels)
     support, said, right = (
         np.bincount(chosen, minlength=probabilities.shape[1])[present]
@@ -26,7 +33,7 @@ def polarity_scores(labels: np.ndarray, probabilities: np.ndarray) -> dict[str, 
         "calibration_error": calibration_error(labels, probabilities),
         "aspects": len(labels),
         "classes": {
-            POLARITIES[label]: {
+            classes[label]: {
                 "precision": float(precision[place]),
                 "recall": float(recall[place]),
                 "f1": float(f1[place]),

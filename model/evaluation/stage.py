@@ -2,14 +2,13 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from cmvfuse.formats import layout
-from cmvfuse.formats.records import POLARITIES
 from cmvfuse.formats.shards import list_splits, open_split, provenance_of
 from cmvfuse.model.data.opinions import has_opinions
 from cmvfuse.model.evaluation.scores import polarity_scores, right_in_every_variant, set_f1
@@ -34,7 +33,7 @@ def run(settings: Settings, root: Path = Path()) -> None:
                 continue
             table = open_split(features, split)
             predicted = predict_aspects(model, table, extract=True)
-            _write_lines(predictions / f"{split}.jsonl", _lines(predicted))
+            _write_lines(predictions / f"{split}.jsonl", map(aspect_line, predicted.given))
             pairs[split] = [(a["label"], a["polarity"]) for a in predicted.given if a["label"]]
             if pairs[split]:
                 metrics[split] = scores = score(predicted)
@@ -55,12 +54,14 @@ def run(settings: Settings, root: Path = Path()) -> None:
 
 def score(predicted: PredictedAspects) -> dict[str, Any]:
     labelled = [aspect for aspect in predicted.given if aspect["label"]]
-    labels = np.array([POLARITIES.index(aspect["label"]) for aspect in labelled])
+    classes = list(labelled[0]["probabilities"])
+    labels = np.array([classes.index(aspect["label"]) for aspect in labelled])
     chances = np.array([list(aspect["probabilities"].values()) for aspect in labelled])
-    scores = polarity_scores(labels, chances) | {"windows_cut": predicted.cut}
+    answers = np.array([classes.index(aspect["polarity"]) for aspect in labelled])
+    scores = polarity_scores(labels, chances, classes, answers) | {"windows_cut": predicted.cut}
     groups = [aspect["group"] for aspect in labelled]
     if all(groups):
-        right = right_in_every_variant(groups, chances.argmax(axis=1) == labels)
+        right = right_in_every_variant(groups, answers == labels)
         scores["robustness"] = float(right.mean())
     if predicted.found is not None:
         gold = {(a["text_index"], a["start"], a["end"], a["label"]) for a in labelled}
@@ -75,7 +76,6 @@ def _write_lines(path: Path, lines: Iterable[dict[str, Any]]) -> None:
         file.writelines(json.dumps(line) + "\n" for line in lines)
 
 
-def _lines(predicted: PredictedAspects) -> Iterator[dict[str, Any]]:
+def aspect_line(aspect: dict[str, Any]) -> dict[str, Any]:
     keys = ("group", "sentence", "term", "start", "end", "label", "polarity", "probabilities")
-    for aspect in predicted.given:
-        yield {"id": aspect["text_id"]} | {key: aspect[key] for key in keys}
+    return {"id": aspect["text_id"]} | {key: aspect[key] for key in keys}

@@ -7,7 +7,7 @@ import pyarrow as pa
 from cmvfuse.formats.records import Row
 from cmvfuse.model.evaluation.scores import set_f1
 
-COLUMNS = ("text_index", "text_id", "source", "opinions")
+_COLUMNS = ("text_index", "text_id", "source", "opinions")
 
 Triplet = tuple[int | None, int | None, int, int, str]
 """The aspect's offsets, which are None if the text names none; the opinion's; and the polarity."""
@@ -18,7 +18,7 @@ def triplets_by_text(table: pa.Table, opinions: Iterable[Row]) -> list[Row]:
 
     A data set is judged on what it marks: perhaps no opinions, or none without a named aspect.
     """
-    sentences = table.select(COLUMNS).to_pylist()
+    sentences = table.select(_COLUMNS).to_pylist()
     kinds = {
         (row["source"], opinion["aspect_start"] is None)
         for row in sentences

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.network.dropout import Dropout
 from cmvfuse.model.network.encoder import WordEncoder
@@ -49,7 +48,12 @@ class CmvFuse(nn.Module):
     knowledge_vectors: Tensor
 
     def __init__(
-        self, pretrained: Any, settings: NetworkSettings, views: Views, knowledge: np.ndarray
+        self,
+        pretrained: Any,
+        settings: NetworkSettings,
+        views: Views,
+        knowledge: np.ndarray,
+        classes: int,
     ) -> None:
         super().__init__()
         self.settings, self.views = settings, views
@@ -87,10 +91,12 @@ class CmvFuse(nn.Module):
             if hierarchical
             else ConcatFusion(views, encoder_width=wide, width=width)
         )
-        self.classifier = nn.Linear(self.fusion.width, len(POLARITIES))
+        self.classifier = nn.Linear(self.fusion.width, classes)
         tagged = wide + self.fusion.width * settings.typed
         self.tagger = nn.Linear(tagged, 3) if settings.extract_aspects else None
-        self.opinion_head = OpinionHead(width=tagged) if settings.opinions else None
+        self.opinion_head = (
+            OpinionHead(width=tagged, classes=classes) if settings.opinions else None
+        )
 
     def forward(self, batch: Batch) -> Output:
         with without_cudnn_attention():

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.network.types import PAIR_WIDTH
 from cmvfuse.nn.hardware import fp32_on_cpu
 
@@ -11,12 +10,12 @@ _FEW_PAIRS_ARE_LINKS = -2.0
 
 
 class OpinionHead(nn.Module):
-    def __init__(self, *, width: int) -> None:
+    def __init__(self, *, width: int, classes: int) -> None:
         super().__init__()
         self.tagger = nn.Linear(width, 3)
         self.roles = nn.Linear(width, 4 * PAIR_WIDTH)
-        self.link = nn.Linear(PAIR_WIDTH, 1 + len(POLARITIES))
-        self.alone = nn.Linear(width, 1 + len(POLARITIES))
+        self.link = nn.Linear(PAIR_WIDTH, 1 + classes)
+        self.alone = nn.Linear(width, 1 + classes)
         nn.init.constant_(self.link.bias[:1], _FEW_PAIRS_ARE_LINKS)
 
     def forward(self, states: Tensor, pairs: Tensor, verdicts: Tensor) -> tuple[Tensor, Tensor]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pyarrow as pa
 
-from cmvfuse.formats.records import POLARITIES, Row
+from cmvfuse.formats.records import Row
 from cmvfuse.model.data.arrays import list_values
 from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.folder import Model
@@ -46,7 +46,7 @@ class PredictedAspects:
 def predict_aspects(model: Model, features: pa.Table, *, extract: bool) -> PredictedAspects:
     corpus = model.read(features)
     answers = infer(model, corpus, extract=extract)
-    records = _Records(corpus, model.temperature)
+    records = _Records(corpus, model)
     aspects = [
         sentence | aspect | {"label": aspect["polarity"]}
         for sentence, listed in zip(records.sentences, features["aspects"].to_pylist(), strict=True)
@@ -80,9 +80,9 @@ def _chance(log_odds: np.ndarray, temperature: float) -> np.ndarray:
 
 
 class _Records:
-    def __init__(self, corpus: Corpus, temperature: float) -> None:
+    def __init__(self, corpus: Corpus, model: Model) -> None:
         self.sentences = corpus.table.select(_SENTENCE_COLUMNS).to_pylist()
-        self._corpus, self._temperature = corpus, temperature
+        self._corpus, self._temperature, self._classes = corpus, model.temperature, model.classes
         self._starts = list_values(corpus.table["word_starts"])
         self._ends = list_values(corpus.table["word_ends"])
 
@@ -100,8 +100,8 @@ class _Records:
         every = probabilities(logits, self._temperature).round(6).tolist()
         return [
             span
-            | {"polarity": POLARITIES[chances.index(max(chances))]}
-            | {"probabilities": dict(zip(POLARITIES, chances, strict=True))}
+            | {"polarity": self._classes[chances.index(max(chances))]}
+            | {"probabilities": dict(zip(self._classes, chances, strict=True))}
             for span, chances in zip(spans, every, strict=True)
         ]
 
@@ -110,7 +110,7 @@ class _Records:
         linked = _chance(link.logits[0], self._temperature)
         chances = probabilities(link.logits[1:], self._temperature)
         return self.span(link.word_start, link.word_end) | {
-            "polarity": POLARITIES[chances.argmax()],
+            "polarity": self._classes[chances.argmax()],
             "probability": round(float(linked * chances.max()), 6),
             "aspect": None if link.aspect is None else aspects[link.aspect],
         }

@@ -8,7 +8,7 @@ import pyarrow as pa
 import torch
 from torch import Tensor
 
-from cmvfuse.formats.records import POLARITIES, Polarity
+from cmvfuse.formats.records import Polarity, chances_by_side
 from cmvfuse.model.data.arrays import ranges
 from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.data.windows import place_windows
@@ -75,8 +75,8 @@ def explain(
         for row, start, end in found
     )
     return (
-        [_explanation(means, model.temperature) for means in given_means],
-        [_explanation(means, model.temperature) for means in found_means],
+        [_explanation(means, model) for means in given_means],
+        [_explanation(means, model) for means in found_means],
     )
 
 
@@ -94,13 +94,15 @@ def _measure(network: CmvFuse, batch: Batch) -> dict[str, Tensor]:
     return figures
 
 
-def _explanation(means: dict[str, np.ndarray], temperature: float) -> Explanation:
+def _explanation(means: dict[str, np.ndarray], model: Model) -> Explanation:
     explanation, known = Explanation({}, {}), means[_KNOWN].item()
     for figure, mean in means.items():
         match figure.split():
             case ["without", view]:
-                chances = probabilities(mean, temperature).tolist()
-                explanation.without[view] = dict(zip(POLARITIES, chances, strict=True))
+                chances = probabilities(mean, model.temperature).tolist()
+                explanation.without[view] = chances_by_side(
+                    dict(zip(model.classes, chances, strict=True))
+                )
             case ["gate", "knowledge"]:
                 explanation.gates["knowledge"] = mean.item() / known if known else None
             case ["gate", name]:

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from cmvfuse.formats.layout import is_bundled
-from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.arrays import ranges
 from cmvfuse.model.data.batch import OUTSIDE, Batch, fitting_shape, make_batch
 from cmvfuse.model.data.corpus import Corpus
@@ -108,9 +107,9 @@ def infer(model: Model, corpus: Corpus, *, extract: bool = False) -> Answers:
     extract = extract and network.tagger is not None
     windows = place_windows(corpus, model.tokenizer, settings)
     counts = windows.aspect_ends - windows.aspect_starts
-    logits = np.zeros((len(corpus.aspects.labels), len(POLARITIES)), dtype=np.float32)
+    logits = np.zeros((len(corpus.aspects.labels), len(model.classes)), dtype=np.float32)
     words = corpus.word_count if extract else 0
-    word_logits, tags = np.zeros((words, len(POLARITIES)), np.float32), np.zeros(words, np.int64)
+    word_logits, tags = np.zeros((words, len(model.classes)), np.float32), np.zeros(words, np.int64)
     word_odds, opinions = np.zeros((words, 1), np.float32), None
     if extract and settings.opinions:
         opinions = FoundOpinions(corpus, unnamed=settings.find_opinions == "all")

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from cmvfuse.formats.records import POLARITIES
 from cmvfuse.model.data.batch import Batch
 from cmvfuse.model.network.cmv_fuse import CmvFuse, Output
 from cmvfuse.model.network.encoder import mean_over
@@ -45,8 +44,8 @@ class Objective(nn.Module):
             width = network.settings.width if narrow else network.encoder.width
             self.to_knowledge = nn.Linear(width, network.knowledge_vectors.shape[1])
         # A side source's leaning towards some labels is learned here, and so kept out of the model.
-        sides = len(settings.side_sources)
-        self.source_bias = nn.Parameter(torch.zeros(sides, len(POLARITIES))) if sides else None
+        sides, classes = len(settings.side_sources), network.classifier.out_features
+        self.source_bias = nn.Parameter(torch.zeros(sides, classes)) if sides else None
 
     def forward(self, batch: TrainingBatch, share: slice = slice(None)) -> tuple[Tensor, Tensor]:
         """The loss, and its unweighted `TERMS`, from the rows in `share`.

@@ -12,7 +12,6 @@ import torch
 
 from cmvfuse.formats import layout
 from cmvfuse.formats.knowledge_table import KnowledgeTable
-from cmvfuse.formats.records import POLARITIES
 from cmvfuse.formats.shards import list_splits, open_split
 from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.evaluation.scores import polarity_scores
@@ -44,10 +43,8 @@ def run(settings: Settings, root: Path = Path()) -> None:
     model = starting_model(settings, knowledge, table)
     corpus = model.read(table)
     trainer = Trainer(model, corpus, settings.train, devices)
-    for missing in np.setdiff1d(range(len(POLARITIES)), corpus.aspects.labels):
-        note(
-            f"Warning: no training aspect is {POLARITIES[missing]}, so the model will not learn it."
-        )
+    for missing in np.delete(model.classes, corpus.aspects.labels[corpus.aspects.labels >= 0]):
+        note(f"Warning: no training aspect is {missing}, so the model will not learn it.")
 
     wanted = {"dev", "test"} if settings.train.watch_test else {"dev"}
     watched = {
@@ -64,7 +61,7 @@ def run(settings: Settings, root: Path = Path()) -> None:
         curves: dict[str, float] = {}
         for split in watched:
             logits, labels = answer(split)
-            scores = polarity_scores(labels, probabilities(logits, 1))
+            scores = polarity_scores(labels, probabilities(logits, 1), model.classes)
             curves |= {f"{split}_{name}": scores[name] for name in ("accuracy", "macro_f1")}
         return curves
 

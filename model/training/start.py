@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import torch
 
 from cmvfuse.errors import SettingsError
 from cmvfuse.formats.knowledge_table import KnowledgeTable
+from cmvfuse.formats.records import POLARITIES, sides
 from cmvfuse.formats.shards import Provenance, provenance_of
 from cmvfuse.model.data.opinions import has_opinions
 from cmvfuse.model.folder import Model, find_model, load_model, new_model
@@ -24,7 +26,10 @@ def starting_model(settings: Settings, table: KnowledgeTable, sentences: pa.Tabl
     marked = _marked_opinions(sentences) if settings.train.losses.tagger else "none"
     taught = min(settings.network.find_opinions, marked, key=_OPINIONS.index)
     network = settings.network.model_copy(update={"find_opinions": taught})
-    settings = settings.model_copy(update={"network": network})
+    # The shards know their classes, whatever a training machine's params.yaml says.
+    classes = provenance.get("ingest", {}).get("settings", {}).get("classes", POLARITIES)
+    ingest = settings.ingest.model_copy(update={"classes": tuple(classes)})
+    settings = settings.model_copy(update={"network": network, "ingest": ingest})
     if settings.train.start_from is None:
         model = new_model(settings, table, provenance)
         model.network.encoder.check(model.tokenizer)
@@ -64,8 +69,28 @@ def _continued(settings: Settings, table: KnowledgeTable, provenance: Provenance
     rows = {word: row for row, word in enumerate(earlier.table.words)}
     vectors = np.pad(earlier.table.vectors, ((0, 1), (0, 0)))
     table = replace(table, vectors=vectors[[rows.get(word, -1) for word in table.words]])
-    network = CmvFuse(earlier.network.encoder.pretrained, shape, views, table.vectors)
-    network.load_state_dict(network.state_dict() | earlier.network.state_dict())
+    encoder, classes = earlier.network.encoder.pretrained, settings.ingest.classes
+    network = CmvFuse(encoder, shape, views, table.vectors, len(classes))
+    network.load_state_dict(network.state_dict() | _weights_for(classes, earlier))
     settings = settings.model_copy(update={"network": shape, "views": views})
     revision = earlier.encoder_revision
     return Model(network, earlier.tokenizer, table, settings, provenance, encoder_revision=revision)
+
+
+def _weights_for(classes: tuple[str, ...], earlier: Model) -> dict[str, torch.Tensor]:
+    """A class starts as the earlier one of its name, or else as the mean of those on its side."""
+    weights = earlier.network.state_dict()
+    if classes == earlier.classes:
+        return weights
+    old, new = sides(earlier.classes), sides(classes)
+    same_name = torch.tensor([[(a, old[a]) == (b, new[b]) for a in old] for b in new])
+    same_side = torch.tensor([[old[a] == new[b] for a in old] for b in new])
+    kin = torch.where(same_name.any(dim=1, keepdim=True), same_name, same_side)
+    kin = (kin | ~kin.any(dim=1, keepdim=True)).float()
+    mix = kin / kin.sum(dim=1, keepdim=True)
+    with_link = torch.block_diag(torch.ones(1, 1), mix)  # A link's own odds come first.
+    heads = {"classifier": mix, "opinion_head.link": with_link, "opinion_head.alone": with_link}
+    return {
+        name: heads[head] @ value if (head := name.rpartition(".")[0]) in heads else value
+        for name, value in weights.items()
+    }

@@ -90,7 +90,9 @@ def _make_splits(
     texts: Spool[Segmented], shares: dict[str, float], seed: int, file: DataFile
 ) -> dict[str, Spool[Segmented]]:
     shares = {"train": 1 - sum(shares.values())} | shares
-    assigned = assign_splits(((text.key, text.labels) for text in texts), shares, seed)
+    assigned = assign_splits(
+        ((text.key, text.labels) for text in texts), shares, seed, file.options.classes
+    )
     splits = {
         split: Spool(text for text in texts if assigned[text.key] == split) for split in shares
     }

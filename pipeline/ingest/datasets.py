@@ -2,11 +2,12 @@
 
 import difflib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cmvfuse.errors import InputError, SettingsError
 from cmvfuse.formats.layout import DATASETS
+from cmvfuse.formats.records import POLARITIES
 from cmvfuse.pipeline.ingest.downloads import DOWNLOADS, obtain, read_downloads
 from cmvfuse.pipeline.ingest.readers import ReadOptions
 from cmvfuse.settings.pipeline import IngestSettings
@@ -44,13 +45,17 @@ def find_files(name: str, settings: IngestSettings, *, trains: bool = True) -> d
     if (folder / DOWNLOADS).is_file():
         downloads = read_downloads(folder / DOWNLOADS)
         files = {
-            split: DataFile(obtain(downloads[split]), EXTRA_TESTS.get(split, ReadOptions()))
+            split: DataFile(obtain(downloads[split]), _benchmark_options(split, settings))
             for split in (SPLITS + settings.extra_tests if trains else SPLITS[1:])
             if split in downloads
         }
     else:
         options = ReadOptions(
-            settings.encoding, settings.columns, settings.labels, settings.skip_invalid
+            settings.encoding,
+            settings.columns,
+            settings.labels,
+            settings.skip_invalid,
+            classes=settings.classes,
         )
         files = {split: DataFile(path, options) for split, path in _own_files(folder).items()}
     if not trains and (own := files.pop("train", None)):
@@ -63,6 +68,13 @@ def find_files(name: str, settings: IngestSettings, *, trains: bool = True) -> d
         if (folder / DOWNLOADS).is_file()
         else "put one labelled file there, or name the files train.*, dev.* and test.*.",
     )
+
+
+def _benchmark_options(split: str, settings: IngestSettings) -> ReadOptions:
+    """The user's labels say here only what becomes of a polarity that is not among the classes."""
+    lacking = set(POLARITIES) - set(settings.classes)
+    labels = {label: name for label, name in settings.labels.items() if label.lower() in lacking}
+    return replace(EXTRA_TESTS.get(split, ReadOptions()), labels=labels, classes=settings.classes)
 
 
 def _own_files(folder: Path) -> dict[str, Path]:

@@ -6,8 +6,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from cmvfuse.formats.records import POLARITIES
-
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -22,7 +20,10 @@ def _hash(text: str) -> int:
 
 
 def assign_splits(
-    texts: Iterable[tuple[int, Sequence[str | None]]], shares: Mapping[str, float], seed: int
+    texts: Iterable[tuple[int, Sequence[str | None]]],
+    shares: Mapping[str, float],
+    seed: int,
+    classes: Sequence[str],
 ) -> dict[int, str]:
     """Give each distinct text, known by its key and its aspects' labels, to one split.
 
@@ -34,9 +35,9 @@ def assign_splits(
     totals: Counter[str | None] = Counter()
     for key, labels in texts:
         totals.update(labels)
-        before = mixes.get(key, (0,) * len(POLARITIES))
-        mixes[key] = tuple(n + labels.count(p) for n, p in zip(before, POLARITIES, strict=True))
-    rarest_first = sorted(range(len(POLARITIES)), key=lambda index: totals[POLARITIES[index]])
+        before = mixes.get(key, (0,) * len(classes))
+        mixes[key] = tuple(n + labels.count(p) for n, p in zip(before, classes, strict=True))
+    rarest_first = sorted(range(len(classes)), key=lambda index: totals[classes[index]])
 
     keys = sorted(mixes, key=lambda key: _hash(f"{seed} {key}"))
     for index in reversed(rarest_first):

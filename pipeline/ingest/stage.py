@@ -6,14 +6,12 @@ from typing import Any
 from cmvfuse.errors import InputError, SettingsError
 from cmvfuse.formats import layout, schema, shards
 from cmvfuse.formats.checksums import writing_with_checksums
-from cmvfuse.formats.records import POLARITIES, Row
+from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.ingest.corpus import PooledSplits, load_dataset
 from cmvfuse.pipeline.ingest.datasets import EXTRA_TESTS, DataFile, find_files
 from cmvfuse.settings import Settings
 from cmvfuse.system.files import digest_path, digest_values, write_json
 from cmvfuse.system.progress import note
-
-_COUNTS = ("texts", "sentences", *POLARITIES, "unlabelled", "opinions")
 
 
 def run(settings: Settings) -> None:
@@ -27,14 +25,15 @@ def run(settings: Settings) -> None:
     }
     provenance = {"ingest": {"identity": digest_values(digests, used), "settings": used}}
 
-    figures = {}
+    figures, classes = {}, settings.ingest.classes
+    counted = ("texts", "sentences", *classes, "unlabelled", "opinions")
     with writing_with_checksums(layout.SENTENCES) as out:
         for split in corpus.splits:
-            counts = figures[split] = dict.fromkeys(_COUNTS, 0)
+            counts = figures[split] = dict.fromkeys(counted, 0)
             rows = _counted(corpus.rows(split), counts)
             shards.write_split(out, split, rows, schema.SENTENCES, provenance)
             counts["shared_sentences_dropped"] = corpus.dropped[split]
-            if not any(counts[polarity] for polarity in POLARITIES):
+            if not any(counts[polarity] for polarity in classes):
                 raise InputError(
                     f"every labelled sentence of the {split} split is also in a split that is "
                     "scored",
@@ -43,7 +42,7 @@ def run(settings: Settings) -> None:
 
     report = {"splits": figures, "datasets": {name: data.report for name, data in datasets.items()}}
     write_json(layout.REPORTS / "ingest.json", report)
-    for line in _summary(report):
+    for line in _summary(report, classes):
         note(line)
 
 
@@ -74,7 +73,7 @@ def _counted(rows: Iterable[Row], counts: dict[str, int]) -> Iterator[Row]:
         yield row
 
 
-def _summary(report: dict[str, Any]) -> Iterator[str]:
+def _summary(report: dict[str, Any], classes: tuple[str, ...]) -> Iterator[str]:
     for name, dataset in report["datasets"].items():
         for file in dataset["files"].values():
             if file.get("duplicates"):
@@ -85,5 +84,12 @@ def _summary(report: dict[str, Any]) -> Iterator[str]:
         if dataset["made_splits"]:
             yield f"{name}: made {' and '.join(dataset['made_splits'])} from the training file"
     for split, counts in report["splits"].items():
-        shown = [(name, n) for name, n in counts.items() if n or name in POLARITIES]
-        yield f"{split}: " + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in shown)
+        shown = [(name, n) for name, n in counts.items() if n or name in classes]
+        yield f"{split}: " + ", ".join(_counted_as(name, n, classes) for name, n in shown)
+
+
+def _counted_as(name: str, count: int, classes: tuple[str, ...]) -> str:
+    """A class may be a number, and "40 5" would not read."""
+    if name in classes and not name[0].isalpha():
+        return f'{count:,} labelled "{name}"'
+    return f"{count:,} {name.replace('_', ' ')}"

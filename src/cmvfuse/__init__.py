@@ -4,6 +4,7 @@ Each call imports what it needs, since `cmvfuse --help` must not wait for torch.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -94,8 +95,8 @@ def evaluate(
         from cmvfuse.api.arguments import read_labelled
         from cmvfuse.api.evaluation import evaluate_models
 
-        named = [models] if isinstance(models, str | Path) else models
-        return evaluate_models(read_labelled(texts, columns, labels), named)
+        named: Any = models if isinstance(models, list | tuple) else [models]
+        return evaluate_models(partial(read_labelled, texts, columns, labels), named)
 
 
 def analyze(

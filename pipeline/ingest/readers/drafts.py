@@ -4,9 +4,9 @@ import re
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from cmvfuse.formats.records import Aspect, Opinion, Text
+from cmvfuse.formats.records import CONFLICT, Aspect, Opinion, Text
 from cmvfuse.pipeline.ingest.readers.entries import Entry, Fault, Mention, Tally
-from cmvfuse.pipeline.ingest.readers.labels import CONFLICT, Labels
+from cmvfuse.pipeline.ingest.readers.labels import Labels
 from cmvfuse.pipeline.ingest.readers.matching import Matcher
 from cmvfuse.pipeline.ingest.readers.offsets import Span
 from cmvfuse.pipeline.ingest.readers.options import (

@@ -4,11 +4,10 @@ import unicodedata
 from functools import lru_cache
 from typing import Any
 
+from cmvfuse.formats.records import CONFLICT
 from cmvfuse.pipeline.ingest.readers.entries import Fault, FileFault, Tally, quoted
 from cmvfuse.pipeline.ingest.readers.options import ReadOptions
 from cmvfuse.pipeline.ingest.readers.records.cells import PLACEHOLDERS, as_text, whole_number
-
-CONFLICT = "conflict"
 
 _WORDS = {
     spelling: spellings[0]
@@ -25,7 +24,7 @@ _NO_VERDICT = frozenset({"aspect", "asp", "term", "target", "aspect term", "aspe
 _NUMBERS = {-1: "negative", 0: "neutral", 1: "positive"}
 _FIX = (
     "say what each label means, as in `--label 0=negative --label 1=positive` "
-    "(`ingest.labels` in params.yaml)."
+    "(`ingest.labels` in params.yaml), or train on them as they are with `ingest.classes`."
 )
 
 
@@ -50,35 +49,53 @@ class Labels:
 
     def __init__(self, options: ReadOptions, tally: Tally) -> None:
         self._is_lenient = options.ignore_labels
-        self._mapping = {_key(str(label)): name.lower() for label, name in options.labels.items()}
+        self._classes = options.classes
+        spelled = {name.lower(): name for name in (*options.classes, CONFLICT)}
+        self._mapping = {_key(name): name for name in options.classes} | {
+            _key(str(label)): spelled[name.lower()] for label, name in options.labels.items()
+        }
         self._maps_numbers = any(isinstance(label, int) for label in self._mapping)
         self._numbers = Tally()
         self._tally = tally
 
     def read(self, label: Any) -> str | None:
-        """A polarity, `CONFLICT`, or None for no label."""
+        """A class, `CONFLICT`, or None for no label."""
         key = _key(str(label) if self._is_lenient else as_text(label, "label"))
         if key in self._mapping:
             return self._mapping[key]
         if self._is_lenient:
             return _WORDS.get(str(key))
         if isinstance(key, int):
+            if any(isinstance(_key(name), int) for name in self._classes):
+                raise self._unknown(label)
             if key not in _NUMBERS or self._maps_numbers:
                 raise FileFault(
                     f"the label {key} is ambiguous: tools number the polarities differently", _FIX
                 )
             self._numbers[_NUMBERS[key]] += 1
-            return _NUMBERS[key]
+            return self._class_of(_NUMBERS[key])
         if key in _WORDS:
-            return _WORDS[key]
+            return self._class_of(_WORDS[key])
         if key in PLACEHOLDERS:
             self._tally["labels such as N/A read as no label"] += 1
         elif key and key not in _NO_VERDICT:
-            raise Fault(
-                f"the label {quoted(label)} is not positive, negative or neutral",
-                "correct it, or map it with `--label LABEL=POLARITY` (`ingest.labels`).",
-            )
+            raise self._unknown(label)
         return None
+
+    def _class_of(self, polarity: str) -> str:
+        if polarity in self._classes:
+            return polarity
+        if polarity not in self._mapping and polarity != CONFLICT:
+            raise self._unknown(polarity)
+        return self._mapping.get(polarity, CONFLICT)
+
+    def _unknown(self, label: Any) -> Fault:
+        *others, last = self._classes
+        return Fault(
+            f"the label {quoted(label)} is not {', '.join(others)} or {last}",
+            "correct it; map it with `--label LABEL=POLARITY` (`ingest.labels`), where conflict "
+            "drops it; or, to train on it, name it in `ingest.classes`.",
+        )
 
     def finish(self) -> None:
         """Judge the numbers, now that all are known."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.formats.records import POLARITIES
+from cmvfuse.formats.records import CONFLICT, POLARITIES
 
 MAX_TEXT_CHARS = 100_000
 MAX_ASPECTS = 1_000
@@ -51,7 +51,7 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     """From a role to the file's column, as in `{"text": "Body"}`. An empty name means none."""
     labels: Mapping[str, str] = field(default_factory=dict)
-    """From the file's label to a polarity, or to `conflict`, which drops the aspect."""
+    """From the file's label to one of `classes`, or to `conflict`, which drops the aspect."""
     skip_invalid: bool = False
     format: str | None = None
     """A name in the table of formats. Otherwise the file's name and first lines tell."""
@@ -62,6 +62,7 @@ class ReadOptions:
     """Give no polarities or opinions, and let no label stop the reading. Conflicts still go."""
     only_implicit: bool = False
     """Keep only the XML aspects that are marked `implicit_sentiment="True"`."""
+    classes: tuple[str, ...] = POLARITIES
 
     def __post_init__(self) -> None:
         try:
@@ -73,7 +74,7 @@ class ReadOptions:
         for role in self.columns:
             check_choice(role, COLUMN_NAMES, "a column's role (write it as in text=Body)")
         for polarity in self.labels.values():
-            check_choice(polarity.lower(), (*POLARITIES, "conflict"), "a polarity")
+            check_choice(polarity.lower(), [*map(str.lower, self.classes), CONFLICT], "a polarity")
 
 
 def check_choice(value: str, choices: Collection[str], kind: str) -> None:

@@ -26,9 +26,11 @@ def unlabelled_options(columns: Any) -> ReadOptions:
     return ReadOptions(columns=_names(columns, "columns"), ignore_labels=True)
 
 
-def read_labelled(texts: Any, columns: Any, labels: Any) -> list[Text]:
+def read_labelled(texts: Any, columns: Any, labels: Any, classes: tuple[str, ...]) -> list[Text]:
     """Here a string names a file, since a text alone has no labels."""
-    options = ReadOptions(columns=_names(columns, "columns"), labels=_names(labels, "labels"))
+    options = ReadOptions(
+        columns=_names(columns, "columns"), labels=_names(labels, "labels"), classes=classes
+    )
     if isinstance(texts, str | Path):
         return list(read_texts(Path(texts), options))
     return _read(texts, None, options).texts

@@ -153,11 +153,11 @@ def _verdicts(prediction: Prediction) -> list[Any]:
         [[getattr(span, field.name) for field in fields(span)] for span in spans]
         for spans in (prediction.aspects, prediction.opinions)
     )
-    return [aspects, prediction.other_language, opinions]
+    return [aspects, prediction.other_language, opinions, prediction.classes]
 
 
 def _prediction(text: Text, verdicts: list[Any]) -> Prediction:
-    aspects, language, opinions = verdicts
+    aspects, language, opinions, classes = verdicts
     aspects = [AspectPrediction(*values) for values in aspects]
     opinions = [OpinionPrediction(*values) for values in opinions]
-    return Prediction(text.id, text.text, aspects, text.columns, language, opinions)
+    return Prediction(text.id, text.text, aspects, text.columns, language, opinions, tuple(classes))

@@ -9,21 +9,24 @@ import pyarrow as pa
 from datasets import Dataset
 
 from cmvfuse.errors import SettingsError
-from cmvfuse.formats.shards import list_splits, open_split
+from cmvfuse.formats.shards import list_splits, open_split, provenance_of
 from cmvfuse.model.data.arrays import list_lengths, offsets_of
 from cmvfuse.model.data.corpus import read_graphs
 from cmvfuse.settings import Settings, validate_settings
-from cmvfuse.system.files import digest_path, digest_values
+from cmvfuse.system.files import digest_values
 
 
 def open_with_matrices(folder: Path, split: str, constituency_layers: int) -> Dataset:
-    if split not in (splits := list_splits(folder)):
-        raise SettingsError(f"{folder} has no split {split}", f"name one of {', '.join(splits)}.")
+    if split not in [path.name for path in folder.glob("*/") if any(path.glob("*.arrow"))]:
+        splits = ", ".join(list_splits(folder))
+        raise SettingsError(f"{folder} has no split {split}", f"name one of {splits}.")
     layers = {"network": {"layers": {"constituency": constituency_layers}}}
     settings = validate_settings(layers, "constituency_layers")
-    table = open_split(folder, split).replace_schema_metadata()
+    table = open_split(folder, split)
     # Without a fingerprint, `datasets` would copy the whole table to make one.
-    sentences = Dataset(table, fingerprint=digest_values(digest_path(folder / split)))
+    fingerprint = digest_values(provenance_of(table), split)
+    table = table.replace_schema_metadata()
+    sentences = Dataset(table, fingerprint=fingerprint)
     return sentences.with_transform(partial(_with_matrices, table.schema, settings))
 
 

@@ -95,16 +95,10 @@ class Predictor:
             if not predictions[place].other_language
             and (text.aspects or (extract and self.finds_aspects))
         }
-        # 2. Split the rest into sentences of words, as `ingest` does.
-        sentences = [
-            row | {"text_index": place}
-            for place, text in asked.items()
-            for row in text_rows(text, "input")
-        ]
-        if not sentences:
+        # 2. Split the rest into sentences, and parse those.
+        if not (sentences := self.parse(asked)):
             return predictions, []
-        # 3. Parse them, as each view's stages do, and make the graphs of `build_features`.
-        sentences = self.analyzer.add_views(sentences)
+        # 3. Make the graphs of `build_features`.
         features = as_features(sentences)
         # 4. Run the network, as `evaluate` does.
         any_bare = not all(text.aspects for text in asked.values())
@@ -115,10 +109,19 @@ class Predictor:
         _hand_out(answers, texts, predictions)
         return predictions, sentences
 
+    def parse(self, texts: Mapping[int, Text]) -> list[Row]:
+        """The sentences of numbered texts, as `ingest` and each view's stages make them."""
+        sentences = [
+            row | {"text_index": place}
+            for place, text in texts.items()
+            for row in text_rows(text, "input")
+        ]
+        return self.analyzer.add_views(sentences) if sentences else []
+
     def _without_verdicts(self, text: Text) -> Prediction:
         language = other_language(text.text) if self.english_only else None
         if not language:
-            return Prediction(text.id, text.text, [], text.columns)
+            return Prediction(text.id, text.text, [], text.columns, classes=self.model.classes)
         self._shortfalls[LANGUAGE + language] += 1
         spans = [AspectPrediction(a.term, a.start, a.end, None, None) for a in text.aspects]
         return Prediction(text.id, text.text, spans, text.columns, language)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cmvfuse.cli import reading
-from cmvfuse.formats.records import POLARITIES, Row
+from cmvfuse.formats.records import Row, Text
 
 _FIGURES = {
     "accuracy": "Accuracy",
@@ -24,7 +24,9 @@ def evaluate(
     file: reading.InputFile,
     models: Annotated[
         list[str] | None,
-        typer.Option("--model", help="ready, or a trained model's folder. Repeat it to compare."),
+        typer.Option(
+            "--model", help="ready, small, or a trained model's folder. Repeat it to compare."
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line per model.")] = False,
     encoding: reading.Encoding = "utf-8",
@@ -35,14 +37,14 @@ def evaluate(
     sheet: reading.Sheet = None,
 ) -> None:
     """Score a model on a labelled file: how often it is right, and where it is wrong."""
+    from cmvfuse.api.evaluation import evaluate_models
     from cmvfuse.pipeline.ingest.readers import read_texts
 
-    options = reading.read_options(encoding, columns, labels, skip_invalid, format, sheet)
-    texts = list(read_texts(file, options))
+    def read(classes: tuple[str, ...]) -> list[Text]:
+        given = encoding, columns, labels, skip_invalid, format, sheet
+        return list(read_texts(file, reading.read_options(*given, classes=classes)))
 
-    from cmvfuse.api.evaluation import evaluate_models
-
-    results = evaluate_models(texts, models or ["ready"])
+    results = evaluate_models(read, models or ["ready"])
     for line in map(json.dumps, results) if as_json else _report(results):
         print(line)
 
@@ -56,7 +58,7 @@ def _report(results: list[Row]) -> Iterator[str]:
     for scores in results:
         yield f"\n{scores['model']}: your labels down, its answers across\n"
         counts = [[label, *map(str, row.values())] for label, row in scores["confusion"].items()]
-        yield from _table([["", *POLARITIES], *counts])
+        yield from _table([["", *scores["confusion"]], *counts])
         if scores["mistakes"]:
             yield f"\n{scores['model']}: its surest mistakes\n"
         for wrong in scores["mistakes"]:

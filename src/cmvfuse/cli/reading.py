@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cmvfuse.errors import InputError, SettingsError
+from cmvfuse.formats.records import POLARITIES
 
 if TYPE_CHECKING:
     from cmvfuse.pipeline.ingest.readers import ReadOptions
@@ -68,6 +69,7 @@ def read_options(
     *,
     pretokenized: bool = False,
     ignore_labels: bool = False,
+    classes: tuple[str, ...] = POLARITIES,
 ) -> ReadOptions:
     from cmvfuse.pipeline.ingest.readers import ReadOptions
 
@@ -80,6 +82,7 @@ def read_options(
         sheet=sheet,
         pretokenized=pretokenized,
         ignore_labels=ignore_labels,
+        classes=classes,
     )
 
 

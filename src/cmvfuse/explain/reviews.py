@@ -49,7 +49,7 @@ def read_reviews(
         reviews = []
         shown: list[tuple[Sentence, Row]] = []
         for prediction, own in zip(predictions, rows_of, strict=True):
-            sentences = _sentences(prediction, own)
+            sentences = _sentences(prediction.by_side(), own)
             reviews.append(Review(prediction.id, sentences, prediction.other_language))
             if own and number < drawn:  # The whole text, since its sentences see each other.
                 shown += zip(sentences, own, strict=True)

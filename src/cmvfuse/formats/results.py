@@ -1,9 +1,9 @@
 """What `predict` returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cmvfuse.formats.records import Polarity
+from cmvfuse.formats.records import POLARITIES, Polarity, chances_by_side, sides
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,3 +48,23 @@ class Prediction:
     other_language: str | None = None
     """A code such as "es", if the text got no verdict because the model reads only English."""
     opinions: list[OpinionPrediction] = field(default_factory=list)
+    classes: tuple[Polarity, ...] = field(default=POLARITIES, repr=False)
+    """Those that the model tells apart, from worst to best."""
+
+    def by_side(self) -> Prediction:
+        """The same in negative, neutral and positive, whatever the model's classes."""
+        if self.classes == POLARITIES:
+            return self
+        side = sides(self.classes)
+        aspects = [
+            replace(
+                each,
+                polarity=side[each.polarity],
+                probabilities=chances_by_side(each.probabilities),
+            )
+            if each.polarity and each.probabilities
+            else each
+            for each in self.aspects
+        ]
+        opinions = [replace(each, polarity=side[each.polarity]) for each in self.opinions]
+        return replace(self, aspects=aspects, opinions=opinions, classes=POLARITIES)

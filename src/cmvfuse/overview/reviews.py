@@ -71,7 +71,7 @@ def as_review(prediction: Prediction, groupings: Sequence[Grouping]) -> Review:
         {as_cell(name): as_cell(value) for name, value in prediction.columns.items()},
         [grouping.group_of(prediction) for grouping in groupings],
         prediction.other_language,
-        sorted(_verdicts(prediction), key=lambda verdict: verdict.quote),
+        sorted(_verdicts(prediction.by_side()), key=lambda verdict: verdict.quote),
     )
 
 

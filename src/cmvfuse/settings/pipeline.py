@@ -1,23 +1,39 @@
 """The settings of the stages up to the shards. `params.yaml` explains each key."""
 
-from typing import Annotated, Literal, Self
+import re
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from cmvfuse.formats.records import CONFLICT, POLARITIES, sides
 from cmvfuse.settings.base import OwnPath, Section
 
 _AsWritten = Annotated[str, BeforeValidator(str)]
 """YAML reads the label in `0: negative` as a number."""
 
 CHUNK_SENTENCES = 256
+_MOST_CLASSES = 20
+
+
+def _class_name(name: Any) -> str:
+    if isinstance(name, bool | None):
+        raise ValueError("YAML reads yes, no, on, off and null as values: put the name in quotes")
+    name = str(name).strip()
+    if not name or "|" in name or not name.isprintable():  # A bar separates a cell's opinions.
+        raise ValueError("a class needs a name on one line, without a |")
+    if name.lower() == CONFLICT:
+        raise ValueError("a conflict is dropped: name it mixed, with `labels: {conflict: mixed}`")
+    return name.lower() if name.lower() in POLARITIES else name
 
 
 class IngestSettings(Section):
     encoding: str = "utf-8"
     columns: dict[str, str] = Field(default_factory=dict)
     """From a role to the column that plays it: `{text: Body}`."""
-    labels: dict[_AsWritten, str] = Field(default_factory=dict)
-    """From a label in the files to a polarity: `{0: negative, 1: positive}`."""
+    classes: tuple[Annotated[str, BeforeValidator(_class_name)], ...] = POLARITIES
+    """What the model learns to tell apart, from worst to best."""
+    labels: dict[_AsWritten, _AsWritten] = Field(default_factory=dict)
+    """From a label in the files to a class: `{0: negative, 1: positive}`."""
     skip_invalid: bool = False
     dev_share: float = Field(0.1, ge=0, lt=1)
     """The share of the training file's texts that become `dev`, if there is no such file."""
@@ -27,6 +43,18 @@ class IngestSettings(Section):
     """Further data sets to train on."""
     extra_tests: tuple[str, ...] = ()
     """A benchmark's further tests, or data sets to be scored on without training on them."""
+
+    @field_validator("classes")
+    @classmethod
+    def _form_a_scale(cls, classes: tuple[str, ...]) -> tuple[str, ...]:
+        if not 2 <= len(classes) <= _MOST_CLASSES:
+            raise ValueError(f"name from 2 to {_MOST_CLASSES} classes")
+        if len({re.sub(r"[\s_]+", " ", name).casefold() for name in classes}) < len(classes):
+            raise ValueError("two classes have the same name")
+        for name, side in sides(classes).items():
+            if name in POLARITIES and name != side:
+                raise ValueError(f"list them from worst to best; here {name} would count as {side}")
+        return classes
 
     @model_validator(mode="after")
     def _leaves_training_data(self) -> Self:

@@ -23,7 +23,7 @@ def test_the_temperature_that_drew_the_labels_is_found_and_calibrates():
 
 def test_scores_worked_out_by_hand():
     chances = np.array([[0.95, 0.05, 0], [0.95, 0, 0.05], [0.2, 0.65, 0.15], [0, 0.35, 0.65]])
-    scores = polarity_scores(np.array([0, 2, 2, 2]), chances)
+    scores = polarity_scores(np.array([0, 2, 2, 2]), chances, ("negative", "neutral", "positive"))
     assert scores["accuracy"] == 0.5
     assert list(scores["classes"]) == ["negative", "positive"]
     assert scores["macro_f1"] == pytest.approx((2 / 3 + 1 / 2) / 2)

@@ -4,15 +4,17 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
+from cmvfuse.formats.records import POLARITIES
 from cmvfuse.pipeline.ingest.readers.entries import Fault, quoted
 from cmvfuse.pipeline.ingest.readers.options import MAX_TEXT_CHARS
 
 OUTPUT_COLUMNS = ("id", "text", "aspect", "start", "end", "polarity")
-PROBABILITY_COLUMNS = ("probability_negative", "probability_neutral", "probability_positive")
+_PROBABILITY = "probability_"
+PROBABILITY_COLUMNS = tuple(_PROBABILITY + polarity for polarity in POLARITIES)
 FOUND_COLUMN = "aspect_probability"
 THEME_COLUMN = "theme"
 
@@ -27,12 +29,23 @@ _ITEM_END = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[\d\]}])(\s++(
 _NEGATIVE_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 
 
-def predicted_columns(names: Iterable[Any]) -> set[str]:
+def probability_column(polarity: str) -> str:
+    return _PROBABILITY + "_".join(polarity.split())
+
+
+def class_columns(names: Iterable[Any]) -> list[str]:
+    """The probabilities of a model's own classes, which stand before `FOUND_COLUMN`."""
+    names = list(names)
+    before = names[: names.index(FOUND_COLUMN)] if FOUND_COLUMN in names else []
+    return [name for name in before if str(name).startswith(_PROBABILITY)]
+
+
+def predicted_columns(names: Collection[Any]) -> set[str]:
     """What our own tables say about one row's aspect, and so is not its text's to keep.
 
     A user's own `theme` stands after our columns, or is all there is.
     """
-    ours = {*PROBABILITY_COLUMNS, FOUND_COLUMN}
+    ours = {*PROBABILITY_COLUMNS, *class_columns(names), FOUND_COLUMN}
     both = [name for name in names if name in (THEME_COLUMN, FOUND_COLUMN)]
     return ours | {THEME_COLUMN} if both == [THEME_COLUMN, FOUND_COLUMN] else ours
 

@@ -10,6 +10,7 @@ from cmvfuse.pipeline.ingest.readers.records.cells import (
     FOUND_COLUMN,
     PROBABILITY_COLUMNS,
     THEME_COLUMN,
+    class_columns,
     is_empty,
     unguard_formula,
 )
@@ -28,7 +29,9 @@ _OURS = {
 
 
 def is_our_output(header: Header) -> bool:
-    return plain(PROBABILITY_COLUMNS[0]) in map(plain, header.cells)
+    return plain(PROBABILITY_COLUMNS[0]) in map(plain, header.cells) or bool(
+        class_columns(header.cells)
+    )
 
 
 def table_entries(header: Header, rows: Iterator[Row], fields: Fields, tally: Tally) -> Entries:
