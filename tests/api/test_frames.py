@@ -39,7 +39,7 @@ def test_a_pandas_frame_keeps_its_index_and_gives_the_commands_table(
     assert table["aspect"].fillna("").tolist() == ["soup", "tea", "", "room"]
 
     frame.to_parquet(tmp_path / "in.parquet", index=False)
-    files = {"file": tmp_path / "in.parquet", "output": tmp_path / "out.parquet"}
+    files = {"files": [tmp_path / "in.parquet"], "output": tmp_path / "out.parquet"}
     predict(**files, model=str(tiny_trained), columns=["text=Body"], extract=False)
     assert predictions.to_arrow().equals(pq.read_table(files["output"]))
     assert predictions.to_dataset().to_list() == predictions.to_polars().to_dicts()
