@@ -1,0 +1,292 @@
+# Topics that reviews of many trades share. Model-written, from general knowledge.
+#   names:    what a list of themes may call the topic, besides its key
+#   within:   the topics that take it in if it is not listed, the closest first
+#   things:   what a review may name when it speaks of the topic
+#   verdicts: words that imply the topic, whatever they judge
+
+overall:
+  names: general, overall experience, experience, satisfaction, overall satisfaction, product, general impression, recommendation
+  things: product, item, purchase, buy, thing, one, experience, place, spot, visit, stay, choice, unit, model, device, machine, business, establishment, joint, gift, this, it, they, everything
+  verdicts: love it, love, loved, like, hate, recommend, highly recommend, would not recommend, will be back, come back, will return, never again, buy again, go back, avoid, stay away, don't bother, disappointed, disappointing, happy, pleased, satisfied, impressed, enjoyed, favorite, a gem, a must, five stars, waste of time, returned it, regret, thank you, exceeded expectations, try it, can't go wrong, great, good, excellent, amazing, awesome, perfect, nice, wonderful, fantastic, best, fine, okay, bad, terrible, awful, horrible, worst, poor, not good, better
+
+# Any trade
+price:
+  names: cost, value, value for money, pricing, money, affordability, fees, price and value
+  things: price, prices, cost, value, value for money, bill, fee, charges, rate, deal, discount, money, price tag, priced, sale, budget, dollars
+  verdicts: expensive, overpriced, pricey, too expensive, cheap, inexpensive, affordable, reasonable, reasonably priced, well priced, costly, a bargain, a steal, rip off, worth the money, not worth the price, worth every penny, waste of money, overcharged, good value, great deal, cheaper
+billing:
+  names: payment, payments, subscription, invoices
+  within: price, service
+  things: billing, payment, invoice, subscription, credit card, renewal, checkout
+  verdicts: charged twice, hidden fees, hard to cancel
+service:
+  names: customer service, customer care, customer support, support, hospitality
+  within: staff
+  things: service, customer service, customer support, support, tech support, help desk, response, communication, treatment, hospitality, call center, attention, assistance
+  verdicts: unresponsive, never answered, no reply, no apology, took care of us, ignored, responsive, forgot our order, wrong order, well looked after, resolved my issue
+staff:
+  names: employees, people, personnel, team, friendliness, waiters
+  within: service
+  things: staff, employees, waiter, waitress, server, wait staff, host, hostess, bartender, manager, management, owner, receptionist, front desk, reception, concierge, cashier, salesperson, agent, representative, crew, team, driver, nurse, doctor, technician, lady, guy, people, attitude, John, Maria, David, Sarah
+  verdicts: friendly, rude, helpful, unhelpful, attentive, inattentive, polite, courteous, professional, unprofessional, welcoming, knowledgeable, accommodating, kind, arrogant, unfriendly, caring, gracious, dismissive
+waiting time:
+  names: wait, waiting, wait time, speed of service, queues, punctuality, delays
+  within: service, staff
+  things: wait, waiting time, line, queue, delay
+  verdicts: waited an hour, took forever, long wait, prompt, seated right away, rushed, kept waiting, served quickly, slow service
+booking:
+  names: reservations, check-in, appointments
+  within: service, staff
+  things: booking, reservation, appointment, check in, check out, cancellation
+  verdicts: overbooked, easy to book
+delivery:
+  names: shipping, shipment, dispatch, postage
+  within: service
+  things: delivery, shipping, shipment, courier, tracking, postage, delivery time, takeout
+  verdicts: arrived late, arrived quickly, arrived on time, never arrived, shipped fast, delivered, lost in the mail, came early
+packaging:
+  within: delivery
+  things: packaging, package, box, packing, wrapping, container, seal, carton
+  verdicts: well packed, arrived damaged, crushed, dented, leaked in transit
+returns:
+  names: refunds, warranty, returns and refunds
+  within: service
+  things: refund, return policy, warranty, replacement, exchange, repair, guarantee
+  verdicts: refunded, refused a refund
+seller:
+  names: company, brand, manufacturer, vendor
+  within: service, overall
+  things: seller, company, brand, manufacturer, vendor, retailer, amazon
+  verdicts: trustworthy, scam, dishonest
+availability:
+  names: stock
+  things: availability, stock
+  verdicts: out of stock, sold out, hard to find in stores, discontinued
+location:
+  names: area, neighbourhood, neighborhood, surroundings
+  things: location, neighborhood, area, street, downtown, city center, distance, train station, subway, attractions, shops nearby, beach, located
+  verdicts: central, centrally located, conveniently located, close to everything, within walking distance, far from, remote, near, convenient, hard to find, well situated
+view:
+  names: views, scenery
+  within: location, ambience
+  things: view, scenery, ocean view, skyline
+  verdicts: scenic
+parking:
+  within: facilities, location
+  things: parking, parking lot, garage, valet
+  verdicts: nowhere to park
+ambience:
+  names: ambiance, atmosphere, decor, vibe, environment, setting, interior, mood
+  things: ambience, ambiance, atmosphere, decor, vibe, interior, setting, music, lighting, seating, tables, space, dining room, patio, terrace, garden, crowd, scene, furniture, decoration, live band, environment, feel, bar area
+  verdicts: cozy, romantic, charming, relaxing, laid-back, casual, trendy, elegant, lively, intimate, inviting, crowded, cramped, packed, homey, hip, quaint, stuffy, beautifully decorated
+noise:
+  names: quietness, noise level
+  within: ambience, rooms, overall
+  things: noise, noise level, soundproofing
+  verdicts: noisy, loud, quiet, peaceful, silent
+cleanliness:
+  names: hygiene, cleaning, housekeeping
+  within: ambience, rooms, overall
+  things: cleanliness, hygiene, housekeeping, stains, dust, mold, cockroach
+  verdicts: clean, very clean, dirty, spotless, filthy, tidy, immaculate, grimy, unsanitary
+safety:
+  names: security, privacy
+  within: overall
+  things: safety, security, privacy
+  verdicts: safe, unsafe, dangerous, secure, hazard
+
+# Things that are bought
+quality:
+  names: build quality, build, construction, workmanship, product quality, craftsmanship
+  within: durability, overall
+  things: quality, build quality, construction, workmanship, craftsmanship, stitching, seams, finish
+  verdicts: well made, poorly made, cheaply made, flimsy, sturdy, solid, high quality, low quality, defective, junk, feels cheap, shoddy
+durability:
+  names: reliability, longevity
+  within: quality, overall
+  things: durability, reliability, lifespan, wear and tear
+  verdicts: durable, broke, broke after a week, fell apart, stopped working, died, ripped, tore, holes, wore out, holds up, lasted for years, reliable, cracked, faded, shrank
+material:
+  names: fabric, materials
+  within: quality, overall
+  things: material, fabric, leather, cotton, plastic, metal, wood, rubber, lining, wool, elastic
+  verdicts: soft, thin, thick, see-through, stretchy, scratchy, itchy, breathable, silky
+fit:
+  names: size, sizing, size and fit, dimensions
+  within: design, overall
+  things: fit, size, sizing, length, width, size chart, waist, inseam, dimensions, fits, measurements
+  verdicts: too small, too big, too large, runs small, runs large, true to size, tight, too tight, loose, snug, baggy, narrow, too wide, too short, too long, fits perfectly, fits well, doesn't fit, size up, small, big
+comfort:
+  within: quality, rooms, overall
+  things: comfort, cushioning, padding, arch support
+  verdicts: comfortable, uncomfortable, comfy, hurts, painful, blisters, supportive, keeps me warm, ergonomic
+design:
+  names: looks, look, appearance, style, aesthetics
+  within: overall
+  things: design, look, looks, style, appearance, shape, pattern, print
+  verdicts: cute, beautiful, pretty, stylish, ugly, sleek, gorgeous, attractive, flattering, looks great, looks cheap, compliments, modern, dated, shiny
+colour:
+  names: color
+  within: design, overall
+  things: color, colors, colour, shade, black, pink, blue
+  verdicts: colorful, darker than pictured, vibrant
+weight:
+  names: portability
+  within: design, overall
+  things: weight, portability
+  verdicts: light, lightweight, heavy, bulky, portable, compact, slim
+ease of use:
+  names: usability, user experience, convenience, ease, interface, user interface
+  within: overall
+  things: interface, usability, controls, navigation, learning curve
+  verdicts: easy to use, easy, user friendly, intuitive, simple, confusing, complicated, hard to use, handy, awkward
+setup:
+  names: installation, assembly, instructions, set-up
+  within: ease of use, overall
+  things: setup, installation, assembly, instructions, manual
+  verdicts: easy to install, hard to assemble, easy to set up
+performance:
+  names: speed, effectiveness, functionality
+  within: overall
+  things: performance, speed, power, boot time, results, gaming, multitasking, works, runs
+  verdicts: fast, slow, quick, laggy, sluggish, snappy, powerful, smooth, works well, works great, doesn't work, effective, useless, does the job, freezes, overheats
+features:
+  within: design, overall
+  things: features, functions, settings, modes, accessories
+  verdicts: versatile, feature rich
+smell:
+  names: scent, fragrance, odor, odour
+  within: quality, food, overall
+  things: smell, scent, fragrance, odor
+  verdicts: smells good, stinks, smelly
+
+# Devices and programs
+battery:
+  names: battery life
+  things: battery, battery life, battery backup, charge
+  verdicts: drains quickly, lasts all day, holds a charge
+charging:
+  names: charger, power supply
+  within: battery
+  things: charger, charging, power supply, power cord, adapter, fast charging
+  verdicts: won't charge, charges quickly
+screen:
+  names: display, picture quality, monitor
+  things: screen, display, resolution, touchscreen, brightness, monitor, viewing angles, picture
+  verdicts: bright, dim, crisp, flickers, glare
+sound:
+  names: audio, speakers, sound quality
+  things: sound, audio, speakers, volume, bass, microphone, sound quality
+  verdicts: tinny, muffled
+camera:
+  names: photos, webcam
+  things: camera, photos, webcam, lens, video recording, selfie, zoom
+  verdicts: blurry, grainy
+keyboard:
+  things: keyboard, keys, typing, backlit keyboard
+  verdicts: nice to type on
+connectivity:
+  names: connection, wifi, internet, network, signal
+  within: facilities, overall
+  things: wifi, internet, bluetooth, connection, signal, network
+  verdicts: disconnects, won't connect
+software:
+  names: app, apps
+  things: software, app, apps, programs, update, browser, bloatware, drivers, website
+  verdicts: buggy, crashes, glitchy
+operating system:
+  names: os
+  within: software
+  things: operating system, os, windows, android, ios, linux, chrome os
+storage:
+  names: hard disk, disk, hard drive
+  within: memory, hardware
+  things: storage, hard drive, ssd, disk space
+memory:
+  within: storage, hardware
+  things: memory, ram
+processor:
+  names: cpu
+  within: hardware, performance
+  things: processor, cpu, chip
+hardware:
+  things: hardware, trackpad, mouse, buttons, sensor, motherboard, hinge
+
+# Eating and drinking
+food:
+  names: meals, dishes, cuisine, food quality, cooking, dining
+  within: taste
+  things: food, meal, dish, dishes, cuisine, cooking, chef, breakfast, brunch, lunch, dinner, buffet, appetizer, starter, entree, main course, side, specials, dessert, cake, ice cream, chocolate, pastry, pie, pizza, pasta, burger, sandwich, fries, steak, beef, pork, lamb, chicken, wings, duck, ribs, meat, bacon, fish, seafood, salmon, tuna, shrimp, lobster, oysters, sushi, rolls, noodles, rice, dumplings, curry, tacos, burrito, soup, salad, vegetables, potatoes, mushrooms, bread, bagel, eggs, pancakes, cheese, sauce, fruit, snack, ingredients, toppings, crust, thai food, italian food, indian food
+taste:
+  names: flavor, flavour, freshness
+  within: food, quality, overall
+  things: taste, flavor, texture, seasoning, spices, aftertaste
+  verdicts: delicious, tasty, yummy, bland, tasteless, flavorful, fresh, stale, salty, too sweet, spicy, greasy, dry, soggy, crispy, tender, juicy, overcooked, undercooked, burnt, inedible, authentic, cooked to perfection, served cold, creamy, mouth watering
+portions:
+  names: portion size, quantity, servings
+  within: food
+  things: portions, portion size, serving, helping, quantity
+  verdicts: filling, generous, skimpy, left hungry
+menu:
+  names: variety, selection, choice, range
+  within: food, overall
+  things: menu, selection, variety, options, choices
+  verdicts: varied, limited choice
+drinks:
+  names: beverages, bar, wine
+  within: food
+  things: drinks, beverages, wine, wine list, glass of wine, bottle, beer, beer selection, cocktails, martini, margarita, sake, champagne, whiskey, sangria, coffee, latte, tea, juice, soda, lemonade, smoothie
+  verdicts: watered down
+
+# Staying
+rooms:
+  names: accommodation, bedroom
+  things: room, rooms, suite, bedroom, apartment, balcony, cabin
+  verdicts: spacious, roomy
+bed:
+  names: sleep, sleep quality
+  within: amenities, rooms
+  things: bed, mattress, pillows, sheets, bedding
+  verdicts: slept well
+bathroom:
+  within: rooms, facilities, ambience
+  things: bathroom, shower, toilet, bathtub, hot water
+amenities:
+  names: room amenities
+  within: facilities, rooms
+  things: amenities, towels, toiletries, air conditioning, tv, fridge, minibar, kettle
+facilities:
+  within: amenities
+  things: facilities, pool, gym, spa, lobby, elevator, lounge, shuttle
+
+# Reading, watching and learning
+plot:
+  names: story, storyline
+  things: plot, story, storyline, ending, twists, pacing, suspense, romance, mystery, chapters, tale
+  verdicts: predictable, gripping, fast paced, page turner, suspenseful, far-fetched
+characters:
+  names: acting, cast
+  within: plot
+  things: characters, main character, hero, heroine, villain, character development, protagonist, actors
+  verdicts: likeable, relatable, one-dimensional
+writing:
+  names: writing style, prose, editing
+  within: author, overall
+  things: writing, writing style, prose, dialogue, editing, grammar, descriptions
+  verdicts: well written, poorly written, easy to read, wordy, typos
+author:
+  within: writing
+  things: author, writer, novelist
+  verdicts: talented
+teaching:
+  names: teacher, instructor, faculty, professor, tutor
+  things: teacher, instructor, professor, lecturer, tutor, teaching, explanations
+  verdicts: explains clearly, well taught
+content:
+  names: course content, curriculum, information
+  within: overall
+  things: content, information, topics, examples, readings, course material
+  verdicts: informative, educational, outdated, insightful, superficial
+assignments:
+  names: homework, exercises, exams
+  things: assignments, homework, quizzes, exercises, exam, project
