@@ -1,50 +1,57 @@
 """Giving each aspect and opinion of a stream of predictions its theme."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
-
-import numpy as np
+from itertools import batched, chain, islice
 
 from cmvfuse.formats.results import Prediction
 from cmvfuse.pipeline.ingest.readers.spool import Spool
-from cmvfuse.themes.embedding import embed
+from cmvfuse.themes.choosing import Chooser
+from cmvfuse.themes.embedding import Embedder
+from cmvfuse.themes.finding import found_topics
 from cmvfuse.themes.lists import OTHER, Theme
+from cmvfuse.themes.matching import listed_topics
+from cmvfuse.themes.mentions import Mention, mentions_of, wholes_among
 
-_SAMPLE = 5000
-_CHUNK = 1000
-_MOST_FOUND = 20
-_NEAR_ENOUGH, _SAME_THEME = 0.3, 0.5
+_SAMPLE = 4000
+"""Mentions, spread evenly over the file, from which its themes are learned."""
+_TEXTS_AT_ONCE = 500
+_MENTIONS_AT_ONCE = 2000
 
 
 class Themes:
     """The themes of one file: the user's list, or else, if that is empty, those found in it.
 
     Args:
-        predictions: a list or a `Spool`, since they are read again to be assigned.
+        predictions: a list or a `Spool`, since they are read more than once.
     """
 
     def __init__(self, predictions: Sequence[Prediction] | Spool, wanted: Sequence[Theme]) -> None:
-        sample = islice(predictions, 0, None, 1 + len(predictions) // _SAMPLE)
-        themes = wanted or _found(sample)
-        self.names = [theme.name for theme in themes if theme.name != OTHER]
-        """As listed, or the most mentioned first. "other" is not among them."""
-        self._owners = [theme.name for theme in themes for _ in (theme.name, *theme.examples)]
-        self._seeds = embed([words for theme in themes for words in (theme.name, *theme.examples)])
+        step = 1 + sum(len(mentions_of(each)) for each in predictions) // _SAMPLE
+        sample = list(islice(chain.from_iterable(map(mentions_of, predictions)), 0, None, step))
+        embed, wholes = Embedder(), wholes_among(sample)
+        topics = (
+            listed_topics(wanted, wholes, embed) if wanted else found_topics(sample, wholes, embed)
+        )
+        self._chooser = Chooser(topics, sample, embed)
+        self._examples = {words.lower(): theme.name for theme in wanted for words in theme.examples}
+        names = [theme.name for theme in wanted] or [topic.theme for topic in topics]
+        self.names = [name for name in dict.fromkeys(names) if name != OTHER]
 
     def assign(self, predictions: Iterable[Prediction]) -> Iterator[Prediction]:
         """The same predictions, with themes. An opinion has the theme of its aspect, if any."""
-        remaining = iter(predictions)
-        while chunk := list(islice(remaining, _CHUNK)):
-            phrases = list(dict.fromkeys(phrase for each in chunk for phrase in _phrases(each)))
-            theme_of = dict(zip(phrases, map(self._nearest, embed(phrases)), strict=True))
+        for chunk in batched(predictions, _TEXTS_AT_ONCE, strict=False):
+            mentions = chain.from_iterable(map(mentions_of, chunk))
+            parts = batched(mentions, _MENTIONS_AT_ONCE, strict=False)
+            names = chain.from_iterable(map(self._choose, parts))
             for prediction in chunk:
-                yield _themed(prediction, map(theme_of.__getitem__, _phrases(prediction)))
+                yield prediction if prediction.other_language else _themed(prediction, names)
 
-    def _nearest(self, vector: np.ndarray) -> str:
-        likeness = self._seeds @ vector
-        return self._owners[likeness.argmax()] if likeness.max(initial=0) > _NEAR_ENOUGH else OTHER
+    def _choose(self, mentions: Sequence[Mention]) -> Iterator[str]:
+        """One of the user's example words settles the matter."""
+        for mention, chosen in zip(mentions, self._chooser.choose(mentions), strict=True):
+            settled = map(self._examples.get, (mention.thing, *mention.opinions))
+            yield next(filter(None, settled), chosen)
 
 
 def with_themes(predictions: Iterable[Prediction], wanted: Sequence[Theme]) -> Iterator[Prediction]:
@@ -53,28 +60,10 @@ def with_themes(predictions: Iterable[Prediction], wanted: Sequence[Theme]) -> I
     return Themes(spool, wanted).assign(spool)
 
 
-def _phrases(prediction: Prediction) -> list[str]:
-    if prediction.other_language:
-        return []
-    unnamed = [opinion.term for opinion in prediction.opinions if opinion.aspect is None]
-    return [term.lower() for term in [*(aspect.term for aspect in prediction.aspects), *unnamed]]
-
-
 def _themed(prediction: Prediction, names: Iterator[str]) -> Prediction:
-    aspects = [replace(aspect, theme=next(names, None)) for aspect in prediction.aspects]
+    aspects = [replace(aspect, theme=next(names)) for aspect in prediction.aspects]
     opinions = [
         replace(each, theme=next(names) if each.aspect is None else aspects[each.aspect].theme)
         for each in prediction.opinions
     ]
     return replace(prediction, aspects=aspects, opinions=opinions)
-
-
-def _found(sample: Iterable[Prediction]) -> list[Theme]:
-    counts = Counter(aspect.term.lower() for each in sample for aspect in each.aspects)
-    phrases = [phrase for phrase, count in counts.most_common(500) if count > 1]
-    vectors = embed(phrases)
-    leaders: list[int] = []
-    for index, vector in enumerate(vectors):
-        if (vectors[leaders] @ vector).max(initial=0) < _SAME_THEME:
-            leaders.append(index)
-    return [Theme(phrases[index]) for index in leaders[:_MOST_FOUND]]
