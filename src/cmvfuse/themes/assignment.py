@@ -30,9 +30,14 @@ class Themes:
         step = 1 + sum(len(mentions_of(each)) for each in predictions) // _SAMPLE
         sample = list(islice(chain.from_iterable(map(mentions_of, predictions)), 0, None, step))
         embed, wholes = Embedder(), wholes_among(sample)
-        topics = (
-            listed_topics(wanted, wholes, embed) if wanted else found_topics(sample, wholes, embed)
-        )
+        topics = listed_topics(wanted, wholes, embed) if wanted else []
+        # "This coffee" is not the whole if the list has "drinks".
+        parts = [each for each in topics if each.is_listed and each.theme != topics[0].theme]
+        self._wholes = {
+            whole for whole in wholes if not any(part.has(embed([whole])) for part in parts)
+        }
+        sample = [mention.of_the_product(self._wholes) for mention in sample]
+        topics = topics or found_topics(sample, embed)
         self._chooser = Chooser(topics, sample, embed)
         self._examples = {words.lower(): theme.name for theme in wanted for words in theme.examples}
         names = [theme.name for theme in wanted] or [topic.theme for topic in topics]
@@ -49,7 +54,8 @@ class Themes:
 
     def _choose(self, mentions: Sequence[Mention]) -> Iterator[str]:
         """One of the user's example words settles the matter."""
-        for mention, chosen in zip(mentions, self._chooser.choose(mentions), strict=True):
+        choices = self._chooser.choose([each.of_the_product(self._wholes) for each in mentions])
+        for mention, chosen in zip(mentions, choices, strict=True):
             settled = map(self._examples.get, (mention.thing, *mention.opinions))
             yield next(filter(None, settled), chosen)
 

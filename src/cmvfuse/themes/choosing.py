@@ -25,10 +25,12 @@ _COMMONNESS = 0.04
 _RAREST = 0.002
 _SHARPNESS = 20
 """From scores to the logarithms of chances."""
-_CLEAR_LEAD = 0.3
+_CLEAR_LEAD = 0.2
 """With this lead over every other theme, a mention's clause is not read. Clauses cost the most."""
-_FAINT = 0.4
+_FAINT = (0.4, 0.3)
 """A mention with nothing as like its theme as this is "other"."""
+_LIKE_THE_WHOLE = 0.55
+"""A thing that is less like "overall" is a part that the themes lack, unless it is a name."""
 
 
 class Chooser:
@@ -45,7 +47,9 @@ class Chooser:
         self._belongs = np.array([[t.theme == theme for theme in self._themes] for t in topics])
         self._judges_whole = np.array([topic.judges is not None for topic in topics])
         self._judges_anything = np.array([topic.judges == "anything" for topic in topics])
-        self._leaning = favour = _LISTED * np.array([topic.is_listed for topic in topics])
+        self._is_overall = self._belongs[:, 0]
+        self._is_listed = np.array([topic.is_listed for topic in topics])
+        self._leaning = favour = _LISTED * self._is_listed
         if sample:
             scores, _ = self._weigh(sample)
             for _ in range(2):
@@ -53,16 +57,13 @@ class Chooser:
                 self._leaning = favour + _COMMONNESS * np.log(shares + _RAREST)
 
     def choose(self, mentions: Sequence[Mention]) -> list[str]:
-        scores, evidence = self._weigh(mentions)
+        scores, fits = self._weigh(mentions)
         best = (self._chances(scores) @ self._belongs).argmax(axis=1)
-        strongest = (evidence * self._belongs.T[best]).max(axis=1)
-        return [
-            self._themes[theme] if likeness >= _FAINT else OTHER
-            for theme, likeness in zip(best, strongest, strict=True)
-        ]
+        found = (fits & self._belongs.T[best]).any(axis=1)
+        return [self._themes[at] if fit else OTHER for at, fit in zip(best, found, strict=True)]
 
     def _weigh(self, mentions: Sequence[Mention]) -> tuple[np.ndarray, np.ndarray]:
-        """Each topic's score, and its greatest likeness to any part: (mentions, topics) each."""
+        """Each topic's score, and whether it is like enough: (mentions, topics) each."""
         named = np.array([bool(mention.thing) for mention in mentions], bool)[:, None]
         thing = self._like([(each.thing,) if each.thing else () for each in mentions])
         head = self._like([(each.head,) if each.thing else () for each in mentions])
@@ -71,15 +72,21 @@ class Chooser:
 
         as_whole = np.maximum(thing, (thing[:, :1] - _OF_THE_WHOLE) * self._judges_whole)
         weights = np.where(named, _OPINION[0] + _OUTWEIGHING * self._judges_anything, _OPINION[1])
-        scores = as_whole + weights * (opinion - opinion.min(axis=1, keepdims=True))
+        # "Great" says nothing of what a named thing is, so only what is more telling counts.
+        telling = np.where(named, np.maximum(opinion - opinion[:, :1], 0), opinion)
+        scores = as_whole + weights * telling
 
         unclear = self._lead(scores) < _CLEAR_LEAD
         clause = np.zeros_like(thing)
         clause[unclear] = self._like([(each.clause,) for each in compress(mentions, unclear)])
         scores += np.where(named, *_CLAUSE) * clause
-        # "Great" says nothing of what a named thing is.
-        opinion[:, :1] *= ~named
-        return scores, np.maximum.reduce([thing, opinion, clause])
+
+        fits = np.maximum.reduce([thing, opinion * (telling > 0), clause]) >= np.where(
+            named, *_FAINT
+        )
+        is_part = [bool(mention.thing) and not mention.is_name for mention in mentions]
+        fits[np.ix_(is_part, self._is_overall)] = False
+        return scores, fits | (self._is_listed & (thing >= _LIKE_THE_WHOLE))
 
     def _like(self, groups: Sequence[Sequence[str]]) -> np.ndarray:
         """The mean likeness of each group of phrases to each topic, or 0 for an empty group."""

@@ -19,12 +19,8 @@ _KNOWN = 0.7
 _SAME_SUBJECT = 0.62
 
 
-def found_topics(sample: Sequence[Mention], wholes: Sequence[str], embed: Embedder) -> list[Topic]:
-    products = embed(wholes)
-    overall, *others = common_topics()
-    topics = [overall.with_phrases(products), *(each.without_phrases(products) for each in others)]
-    topics += _own_topics(sample, topics, embed)
-
+def found_topics(sample: Sequence[Mention], embed: Embedder) -> list[Topic]:
+    topics = [*common_topics(), *_own_topics(sample, embed)]
     each_alone = under_themes(topics, {topic.key: topic.key for topic in topics})
     counts = Counter(Chooser(each_alone, sample, embed).choose(sample))
     del counts[OTHER]
@@ -38,12 +34,12 @@ def found_topics(sample: Sequence[Mention], wholes: Sequence[str], embed: Embedd
     return [*under_themes(topics[:1], {OVERALL: OVERALL}), *under_themes(topics[1:], themes)]
 
 
-def _own_topics(sample: Sequence[Mention], known: Sequence[Topic], embed: Embedder) -> list[Topic]:
+def _own_topics(sample: Sequence[Mention], embed: Embedder) -> list[Topic]:
     """Group the terms that no topic knows, each around the most frequent, which names the group."""
     counts = Counter(mention.thing for mention in sample if mention.thing)
     heads = {mention.thing: mention.head for mention in sample}
     terms = [term for term, _ in counts.most_common(_MOST_TERMS)]
-    likeness = Likeness(known)
+    likeness = Likeness(common_topics())
     is_new = [
         likeness.nearest(embed(words)).max(axis=1) < _KNOWN
         for words in (terms, [heads[term] for term in terms])
@@ -59,7 +55,7 @@ def _own_topics(sample: Sequence[Mention], known: Sequence[Topic], embed: Embedd
             groups[leaders[cosines.argmax()]].append(index)
         else:
             groups[index] = [index]
-    names = {OTHER, *(topic.key for topic in known)}
+    names = {OTHER, *(topic.key for topic in common_topics())}
     fewest = max(2, _SMALLEST_SHARE * len(sample) / 2)
     return [
         Topic(terms[leader], vectors[members])

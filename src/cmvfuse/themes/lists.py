@@ -56,7 +56,7 @@ def _entries(given: Any) -> Iterable[tuple[Any, Iterable[Any]]]:
         return _file_entries(Path(given))
     if isinstance(given, Mapping):
         return [(name, _items(() if words is None else words)) for name, words in given.items()]
-    return [(name, ()) for name in _items(given)]
+    return ((name, ()) for name in _items(given))
 
 
 def _items(given: Any) -> Iterable[Any]:

@@ -36,9 +36,7 @@ def listed_topics(wanted: Sequence[Theme], wholes: Sequence[str], embed: Embedde
             own.append(Topic(theme.name, embed(phrases), theme=theme.name, is_listed=True))
 
     taken = np.concatenate([embed([]), *(topic.vectors for topic in own)])
-    overall, *others = under_themes(common, themes)
-    rest = [overall.with_phrases(embed(wholes)), *others]
-    return [*(topic.without_phrases(taken) for topic in rest), *own]
+    return [*(topic.without_phrases(taken) for topic in under_themes(common, themes)), *own]
 
 
 def plain_name(name: str) -> str:
@@ -60,13 +58,14 @@ def _claims(
     products = {
         theme
         for part, theme in parts
-        if part in wholes
-        or (part in common[0].wholes and (part not in keys or keys[part] in listed))
-    }
+        if part in common[0].wholes and (part not in keys or keys[part] in listed)
+    } or {theme for part, theme in parts if part in wholes}
     if len(products) == 1:
         yield OVERALL, products.pop()
     for theme in wanted:
-        yield from ((keys[word], theme.name) for word in map(str.lower, theme.examples) if word in keys)
+        yield from (
+            (keys[word], theme.name) for word in map(str.lower, theme.examples) if word in keys
+        )
 
     unknown = [(part, theme) for part, theme in parts if part not in keys]
     cosines = embed([part for part, _ in unknown]) @ embed(list(keys)).T if unknown else []

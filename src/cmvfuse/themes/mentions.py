@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Prediction
@@ -10,10 +10,12 @@ from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Predict
 _REACH = 80
 """In characters: how far a clause is followed to each side, and how much of a term is read."""
 _MOST_OPINIONS = 4
+_PRODUCT = "product"
 _CLAUSE_END = re.compile(r"[,;.!?](?!\d)|[\n()]|<br|\s(?:-|but|and|though)\s", re.IGNORECASE)
 _AFTER_HEAD = re.compile(r" (?:of|with|for|in|on|at) ")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _POINTING = re.compile(r"\bth(?:is|ese) (?:\w+ )?$", re.IGNORECASE)
+_CAPITAL = re.compile(r"[^\W_] [A-Z]")
 _PRONOUNS = frozenset({"it", "its", "they", "them", "this", "these", "that", "those", "he", "she"})
 
 
@@ -26,11 +28,19 @@ class Mention(NamedTuple):
     clause: str
     is_pointed_at: bool = False
     """As in "this tent"."""
+    is_name: bool = False
+    """It has a capital letter in the middle of a sentence."""
 
     @property
     def head(self) -> str:
         """The word that says what kind of thing it is: "place" in "sushi place in town"."""
         return (_WORD.findall(_AFTER_HEAD.split(self.thing)[0]) or [self.thing])[-1]
+
+    def of_the_product(self, wholes: Container[str]) -> Mention:
+        """Call the thing "product" if it is what the reviews are reviews of."""
+        if self.head not in wholes:
+            return self
+        return self._replace(thing=_PRODUCT, clause=self.clause.replace(self.thing, _PRODUCT))
 
 
 def mentions_of(prediction: Prediction) -> list[Mention]:
@@ -67,7 +77,8 @@ def _named(text: str, aspect: AspectPrediction, opinions: Sequence[OpinionPredic
     if thing in _PRONOUNS:
         return Mention("", judged, clause)
     before = text[max(aspect.start - _REACH, 0) : aspect.start]
-    return Mention(thing, judged, clause, bool(_POINTING.search(before)))
+    is_name = bool(_CAPITAL.search(before[-2:] + aspect.term[:_REACH]))
+    return Mention(thing, judged, clause, bool(_POINTING.search(before)), is_name)
 
 
 def _clause(text: str, start: int, end: int) -> str:

@@ -33,12 +33,12 @@ class Topic:
     is_listed: bool = False
     """It is what its theme is named after, and not merely within it."""
 
-    def with_phrases(self, vectors: np.ndarray) -> Self:
-        return replace(self, vectors=np.concatenate([self.vectors, vectors]))
+    def has(self, vectors: np.ndarray) -> np.ndarray:
+        return _among(vectors, self.vectors)
 
     def without_phrases(self, vectors: np.ndarray) -> Self:
         """Less the phrases that another topic has taken, unless that leaves none."""
-        kept = (self.vectors @ vectors.T).max(axis=1, initial=0) < _SAME_PHRASE
+        kept = ~_among(self.vectors, vectors)
         return replace(self, vectors=self.vectors[kept]) if kept.any() else self
 
 
@@ -89,6 +89,10 @@ class Likeness:
 
     def nearest(self, vectors: np.ndarray) -> np.ndarray:
         return np.maximum.reduceat(vectors @ self._phrases.T, self._firsts, axis=1)
+
+
+def _among(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return (vectors @ others.T).max(axis=1, initial=0) >= _SAME_PHRASE
 
 
 def _listed(entry: dict[str, str], *fields: str) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ service:
 staff:
   names: employees, people, personnel, team, friendliness, waiters
   within: service
-  things: staff, employees, waiter, waitress, server, wait staff, host, hostess, bartender, manager, management, owner, receptionist, front desk, reception, concierge, cashier, salesperson, agent, representative, crew, team, driver, nurse, doctor, technician, lady, guy, people, attitude, John, Maria, David, Sarah, he, she, maitre d', sommelier, barista, hosts
+  things: staff, employees, waiter, waitress, server, wait staff, host, hostess, bartender, manager, management, owner, receptionist, front desk, reception, concierge, cashier, salesperson, agent, representative, crew, team, driver, nurse, doctor, technician, lady, guy, people, attitude, John, Maria, David, Sarah, Mike, Jenny, Kevin, Laura, Ahmed, Priya, Carlos, Tina, he, she, maitre d', sommelier, barista, hosts
   verdicts: friendly, rude, helpful, unhelpful, attentive, inattentive, polite, courteous, professional, unprofessional, welcoming, knowledgeable, accommodating, kind, arrogant, unfriendly, caring, gracious, dismissive
 waiting time:
   names: wait, waiting, wait time, speed of service, queues, punctuality, delays
@@ -267,7 +267,7 @@ menu:
 drinks:
   names: beverages, bar, wine
   within: food
-  things: drinks, beverages, wine, wine list, glass of wine, bottle, beer, beer selection, cocktails, martini, margarita, sake, champagne, whiskey, sangria, coffee, latte, tea, juice, soda, lemonade, smoothie, espresso, cappuccino, vodka, gin, mojito, liqueur, pinot noir, ale, drink menu, water
+  things: drinks, beverages, wine, wine list, glass of wine, bottle, beer, beer selection, cocktails, martini, margarita, sake, champagne, whiskey, sangria, coffee, latte, tea, juice, soda, lemonade, smoothie, espresso, cappuccino, vodka, gin, mojito, liqueur, pinot noir, cabernet, chardonnay, red wine, lager, ale, drink menu, water
   verdicts: watered down
 
 # Staying
