@@ -32,7 +32,7 @@ def themes_of(texts, given="auto"):
             {
                 "The [paella] was {great}.": "Food & drink",
                 "The [paella] was {way overpriced}.": "Value for money",
-                "A {lovely} [merlot].": "Food & drink",
+                "A {lovely} [cider].": "Food & drink",
                 "Our [waitress] {vanished}.": "Service",
                 "We {waited forty minutes} for a table.": "Service",
                 "{Definitely going back}!": "restaurant",

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cache
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -36,30 +37,35 @@ class Embedder:
 
 
 def embed(phrases: Sequence[str]) -> np.ndarray:
+    """(phrases, width). Always on the CPU and in fp32, so that machines agree on the themes."""
     import torch
 
+    from cmvfuse.nn.lanes import map_in_lanes
+
     tokenizer, encoder = _load()
-    vectors = np.zeros((len(phrases), WIDTH), np.float32)
-    order = sorted(range(len(phrases)), key=lambda index: len(phrases[index]))
-    for first in range(0, len(order), _BATCH):
-        places = order[first : first + _BATCH]
-        pieces = tokenizer(
-            [phrases[place] for place in places],
-            padding=True,
-            truncation=True,
-            max_length=_MAX_PIECES,
-            return_tensors="pt",
-        )
-        with torch.inference_mode():
-            states = encoder(**pieces).last_hidden_state * pieces["attention_mask"][..., None]
-        vectors[places] = torch.nn.functional.normalize(states.sum(dim=1)).numpy()
-    return vectors
+    pieces = [each.ids for each in tokenizer.encode_batch(list(phrases))]
+
+    def encode(places: Sequence[int]) -> np.ndarray:
+        lengths = [len(pieces[place]) for place in places]
+        states = encoder(torch.tensor([id for place in places for id in pieces[place]]), lengths)
+        return np.add.reduceat(states.numpy(), np.cumsum([0, *lengths[:-1]]))
+
+    order = sorted(range(len(pieces)), key=lambda place: len(pieces[place]))
+    batches = list(batched(order, _BATCH, strict=False))
+    sums = np.zeros((len(phrases), WIDTH), np.float32)
+    for places, part in zip(
+        batches, map_in_lanes(encode, batches, torch.device("cpu")), strict=True
+    ):
+        sums[list(places)] = part
+    return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
 
 @cache
 def _load() -> tuple[Any, Any]:
-    from transformers import AutoModel
+    from cmvfuse.nn.bert import load_bert
+    from cmvfuse.nn.tokenizer import load_tokenizer_quickly
 
-    from cmvfuse.nn.pretrained import load_tokenizer, load_transformer
-
-    return load_tokenizer(ENCODER), load_transformer(AutoModel, ENCODER).eval()
+    tokenizer = load_tokenizer_quickly(ENCODER).backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MAX_PIECES)
+    return tokenizer, load_bert(ENCODER)
