@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import cycle, islice
+from math import comb
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from sklearn.metrics import adjusted_mutual_info_score
 
 import cmvfuse
 from benchmarks.categories import (
@@ -73,7 +73,7 @@ def listed(
 @app.command()
 def automatic(mirror: Mirror, split: Split = "dev") -> None:
     """How the themes that are found agree with people's categories, on the marked spans."""
-    _row("Set", "Verdicts", "Terms", "Themes", "Other", "Purity", "AMI", "AMI of terms")
+    _row("Set", "Verdicts", "Terms", "Themes", "Other", "Purity", "ARI", "ARI of terms")
     for name in (*MEMD, *ROAST):
         texts = read_set(mirror, name, split)
         gold = [theme_of(label.category, name) for text in texts for label in text.labels]
@@ -86,7 +86,7 @@ def automatic(mirror: Mirror, split: Split = "dev") -> None:
             len(set(themes) - {OTHER}),
             f"{themes.count(OTHER) / len(gold):.0%}",
             f"{purity(themes, gold):.0%}",
-            *(f"{adjusted_mutual_info_score(gold, groups):.2f}" for groups in (themes, terms)),
+            *(f"{adjusted_rand(groups, gold):.2f}" for groups in (themes, terms)),
         )
 
 
@@ -109,6 +109,16 @@ def purity(groups: Sequence[str | None], gold: Sequence[str]) -> float:
     counts = Counter(zip(groups, gold, strict=True))
     largest = {group: count for (group, _), count in reversed(counts.most_common())}
     return sum(largest.values()) / len(gold)
+
+
+def adjusted_rand(groups: Sequence[str | None], gold: Sequence[str]) -> float:
+    """Agreement on which pairs of verdicts belong together: 0 is chance, and 1 is full."""
+    both, ours, theirs = (
+        sum(comb(count, 2) for count in Counter(labels).values())
+        for labels in (zip(groups, gold, strict=True), groups, gold)
+    )
+    chance = ours * theirs / comb(len(gold), 2)
+    return (both - chance) / ((ours + theirs) / 2 - chance)
 
 
 def _predict(texts: Sequence[Labelled], model: str, kept: Path | None) -> list[Prediction]:

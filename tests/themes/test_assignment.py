@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from benchmarks import themes as benchmark
 from benchmarks.categories import Label, as_prediction, read_set, theme_of
@@ -137,3 +138,7 @@ def test_real_verdicts_get_the_themes_that_people_gave_them(mirror):
 def test_the_benchmarks_measures():
     assert benchmark.f1({1, 2}, {2, 3, 4}) == pytest.approx(0.4)
     assert benchmark.purity("aaabb", "xxyyz") == pytest.approx(0.6)
+    groups, gold = "aaabbcccc", "xxyyzzzzx"
+    assert benchmark.adjusted_rand(groups, gold) == pytest.approx(
+        adjusted_rand_score(list(gold), list(groups))
+    )
