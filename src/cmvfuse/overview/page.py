@@ -22,6 +22,8 @@ from cmvfuse.pipeline.ingest.readers.spool import Spool
 
 MAX_TABLE_GROUPS = 60
 
+_FEW_GROUPS = 8
+"""So many fit side by side."""
 _ALWAYS_SHOWN = 12
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
@@ -126,6 +128,7 @@ def _template() -> Template:
         "trend": charts.trend,
         "wording": wording,
         "SIDES": findings.SIDES,
+        "FEW_GROUPS": _FEW_GROUPS,
         "FEWEST_REVIEWS": FEWEST_REVIEWS,
     }
     environment.filters |= {

@@ -86,4 +86,5 @@ def how_grouped(grouping: Grouping) -> str:
         return ""
     weeks = " A week has the date of its Monday." * (grouping.period == "week")
     first = grouping.order and grouping.order.removesuffix("-first")
-    return f"By {grouping.period}.{weeks}" + (f" Dates have the {first} first." if first else "")
+    read = f" The file’s dates were read with the {first} first." if first else ""
+    return f"Counted by {grouping.period}.{weeks}{read}"

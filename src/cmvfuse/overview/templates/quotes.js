@@ -3,6 +3,7 @@
 // Reviews reach the document only as text nodes.
 
 const BATCH = 50;
+const LARGE_BATCH = 1000; // Drawing many more at once would freeze the page.
 const CONTEXT = 120;
 const $ = (selector, within = document) => within.querySelector(selector);
 const names = JSON.parse($("#names-data").textContent);
@@ -137,6 +138,7 @@ function showMore(most) {
   const from = list.children.length;
   for (const each of found.slice(from, from + most)) list.append(listed(each, filters));
   $(".more").hidden = list.children.length === found.length;
+  $("[value=many]").textContent = found.length - list.children.length > LARGE_BATCH ? `Show ${commas(LARGE_BATCH)} more` : "Show all";
   const shown = $(".more").hidden ? "" : ` The first ${commas(list.children.length)} are shown.`;
   $("[role=status]").textContent = listing.status + shown;
   return list.children[from];
@@ -254,7 +256,7 @@ form.addEventListener("input", ({ target }) => {
   drawQuotes(query);
 });
 $(".more").addEventListener("click", ({ target: { value } }) => {
-  if (value) $("a", showMore(value === "all" ? Infinity : BATCH)).focus({ preventScroll: true });
+  if (value) $("a", showMore(value === "many" ? LARGE_BATCH : BATCH)).focus({ preventScroll: true });
 });
 
 // The arrow keys move within a table, so a comparison needs only one stop for Tab.
