@@ -21,11 +21,13 @@ from cmvfuse.model.prediction.inference import batches, fill_aspects, probabilit
 WordSpan = tuple[int, int, int]
 """A sentence's row, and a start and an end among its words."""
 
-_KNOWN = "known"
+_KNOWN, _WHOLE = "known", "whole"
 
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
+    whole: dict[Polarity, float]
+    """The probabilities with every view, from the same batch as the rest: batches round apart."""
     without: dict[str, dict[Polarity, float]]
     """For each view that is on, the probabilities once its edges or vectors are taken away."""
     gates: dict[str, float | None]
@@ -84,25 +86,27 @@ def _measure(network: CmvFuse, batch: Batch) -> dict[str, Tensor]:
     """Figures per word, (batch, words, 1 or polarities), whose mean over an aspect is its own."""
     encoded = network.encoder(batch)
     known = (batch.knowledge_rows >= 0)[..., None].float()
-    figures = {_KNOWN: known}
+    whole = network.fuse(encoded, batch)
+    figures = {_KNOWN: known, _WHOLE: whole.word_logits}
     for view, is_on in network.views:
         if is_on:
             figures[f"without {view}"] = network.fuse(encoded, batch, without=view).word_logits
-    for name, gate in network.fuse(encoded, batch).gates.items():
+    for name, gate in whole.gates.items():
         share = gate.float().mean(dim=-1, keepdim=True)
         figures[f"gate {name}"] = share * known if name == "knowledge" else share
     return figures
 
 
 def _explanation(means: dict[str, np.ndarray], model: Model) -> Explanation:
-    explanation, known = Explanation({}, {}), means[_KNOWN].item()
+    def by_side(logits: np.ndarray) -> dict[Polarity, float]:
+        chances = probabilities(logits, model.temperature).tolist()
+        return chances_by_side(dict(zip(model.classes, chances, strict=True)))
+
+    explanation, known = Explanation(by_side(means[_WHOLE]), {}, {}), means[_KNOWN].item()
     for figure, mean in means.items():
         match figure.split():
             case ["without", view]:
-                chances = probabilities(mean, model.temperature).tolist()
-                explanation.without[view] = chances_by_side(
-                    dict(zip(model.classes, chances, strict=True))
-                )
+                explanation.without[view] = by_side(mean)
             case ["gate", "knowledge"]:
                 explanation.gates["knowledge"] = mean.item() / known if known else None
             case ["gate", name]:

@@ -1,11 +1,14 @@
 import itertools
 
+import numpy as np
 import pytest
+from scipy.sparse import csgraph
 
 from cmvfuse.explain.drawing import draw
 from cmvfuse.explain.marks import stretches
-from cmvfuse.explain.reviews import Sentence
-from cmvfuse.formats.results import AspectPrediction
+from cmvfuse.explain.paths import graphs, shortest_path
+from cmvfuse.explain.reviews import Sentence, Verdict
+from cmvfuse.formats.results import AspectPrediction, OpinionPrediction
 from tests import tiny
 
 ROWS = [
@@ -45,16 +48,32 @@ def test_no_two_shapes_run_along_each_other():
 
 
 def test_overlapping_aspects_are_all_marked():
-    sentence = Sentence("The battery life, 😍", start=10)
     aspects = [
         AspectPrediction("battery life", 14, 26, "positive", {}),
         AspectPrediction("battery", 14, 21, "negative", {}),
         AspectPrediction("😍 ", 28, 30, "neutral", {}),
     ]
-    assert list(stretches(sentence, aspects)) == [
-        ("The ", None, []),
-        ("battery", "negative", ["negative"]),
-        (" life", "positive", ["positive"]),
-        (", ", None, []),
-        ("😍", "neutral", ["neutral"]),
+    opinions = [OpinionPrediction("The", 10, 13, "negative", 1, None)]
+    sentence = Sentence("The battery life, 😍", 10, None, list(map(Verdict, aspects)), opinions)
+    assert list(stretches(sentence)) == [
+        ("The", None, [], "negative"),
+        (" ", None, [], None),
+        ("battery", "negative", ["negative"], None),
+        (" life", "positive", ["positive"], None),
+        (", ", None, [], None),
+        ("😍", "neutral", ["neutral"], None),
     ]
+
+
+@pytest.mark.parametrize("view", ["dependency", "amr"])
+def test_a_path_is_unbroken_and_the_shortest(view):
+    links, count = graphs(ROWS[3])[view], len(ROWS[3]["words"])
+    edges = np.zeros((count, count))
+    for source, _, target in links:
+        edges[source, target] = 1
+    lengths = csgraph.shortest_path(edges, directed=False)
+    for start, goal in itertools.product(range(count - 1), repeat=2):
+        steps = shortest_path(links, range(start, start + 2), range(goal, goal + 1))
+        assert len(steps) == np.nan_to_num(lengths[start : start + 2, goal].min(), posinf=0)
+        assert all(step.word == after.origin for step, after in itertools.pairwise(steps))
+        assert not steps or (steps[0].origin - start in (0, 1) and steps[-1].word == goal)

@@ -33,6 +33,8 @@ def test_removing_a_view_equals_predicting_without_its_parse(tiny_encoder, chang
     model.temperature = 0.5
     explanations, _ = explain(model, tiny.features(ROWS))
     whole = predict_aspects(model, tiny.features(ROWS), extract=False).given
+    for explanation, verdict in zip(explanations, whole, strict=True):
+        assert explanation.whole == pytest.approx(verdict["probabilities"], abs=2e-6)
     for view, column in COLUMNS.items():
         stripped = tiny.features([row | {column: None} for row in ROWS])
         verdicts = predict_aspects(model, stripped, extract=False).given

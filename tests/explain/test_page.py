@@ -2,12 +2,11 @@
 
 import itertools
 import json
-from collections import Counter
 
 import pytest
 
 from cmvfuse.errors import InputError, SettingsError
-from cmvfuse.explain import summary
+from cmvfuse.formats.results import OpinionPrediction
 from tests import tiny
 
 TENT = {"id": "t", "text": "The tent is superb but the zip is awful.", "aspects": ["tent", "zip"]}
@@ -41,6 +40,25 @@ def edit_parses(predictor, monkeypatch, change):
     )
 
 
+def add_opinions(predictor, monkeypatch, judged):
+    """The tiny model finds no opinions, so these words are said to judge these aspects."""
+    predict = predictor.predict_chunk
+
+    def with_opinions(*arguments, **options):
+        predictions, rows = predict(*arguments, **options)
+        for each, (term, aspect) in itertools.product(predictions, judged.items()):
+            if (start := each.text.find(term)) >= 0:
+                opinion = OpinionPrediction(term, start, start + len(term), "negative", 0.8, aspect)
+                each.opinions.append(opinion)
+        return predictions, rows
+
+    monkeypatch.setattr(predictor, "predict_chunk", with_opinions)
+
+
+def open_details(page):
+    page.eval_on_selector_all("details", "all => all.forEach(e => e.open = true)")
+
+
 def test_the_page_shows_what_predict_prints(explained, command, tmp_path):
     page = explained(REVIEWS)
     lines = predicted(command, tmp_path)
@@ -56,7 +74,7 @@ def test_the_page_shows_what_predict_prints(explained, command, tmp_path):
     assert page.locator("article").count() == 6
     assert page.locator("[data-view]").count() == 5 * len(aspects)
     assert page.locator("[data-gate]").count() == 3 * len(aspects)
-    assert page.locator("#s1 .levels data").count() == 3
+    assert page.locator(".levels data").count() == 3
     assert page.locator("#s1 .dependency .words text").all_text_contents() == [
         *TENT["text"][:-1].split(),
         ".",
@@ -78,23 +96,33 @@ def test_each_aspects_moves_are_its_own(explained, command, predictor, monkeypat
     assert len(set(shown)) > 3
 
 
-def test_the_overview_counts_aspects_and_leads_to_their_sentences(explained, command, tmp_path):
-    page = explained(REVIEWS)
-    aspects = mentions(predicted(command, tmp_path))
-    listed = page.eval_on_selector_all(
-        ".topic",
-        "all => all.map(e => [e.closest('section').id, e.querySelector('.term').textContent, "
-        "+e.querySelector('.count b').textContent])",
-    )
-    counts = Counter((aspect["polarity"], aspect["term"].lower()) for aspect in aspects)
-    assert {(polarity, term): count for polarity, term, count in listed} == counts
+def test_the_words_come_first_then_their_path_then_the_views(explained, predictor, monkeypatch):
+    add_opinions(predictor, monkeypatch, {"superb": 0, "awful": 1, "Useless": 1, "Broke": None})
+    page = explained([TENT | {"text": TENT["text"] + " Useless. Broke in a week."}])
+    tent, zip = page.locator(".aspect").all()
+    assert tent.locator("h4").all_text_contents() == [
+        "The deciding words",
+        "How they are joined to “tent”",
+        "What each view of the sentence adds",
+    ]
+    assert zip.locator(".deciding bdi").all_text_contents() == ["awful", "Useless"]
+    assert "“Useless” is in another sentence" in zip.inner_text()
+    assert zip.locator("[data-path=dependency]").inner_text() == "awful subject zip"
+    assert zip.locator("[data-path=constituency]").inner_text() == "both are in “the zip is awful”"
+    assert zip.locator(".labels text").all_text_contents() == ["subject"]
+    assert page.locator("#s1 .sentence em").all_text_contents() == ["superb", "awful"]
+    assert page.text_content("#s3 .unnamed bdi") == "Broke"
 
-    for more in page.locator(".overview .more > summary").all():
-        more.click()
-    topic = page.locator(".topic", has=page.locator(".term", has_text="speaker"))
-    topic.locator("summary").click()
-    topic.get_by_role("link").click()
-    assert page.text_content("article:target .sentence") == REVIEWS[3]["text"]
+
+def test_on_a_phone_a_drawing_opens_at_its_aspect_and_still_scrolls(explained):
+    text = "After a very long and tiring drive through the hills we found that the zip was awful."
+    page = explained([{"text": text, "aspects": ["zip"]}], width=320)
+    for drawing in (".aspect .drawings", ".parses .drawings"):
+        aspect = boxes(page, f"{drawing} .words rect")[0]
+        assert 0 < aspect["left"] < aspect["right"] < 320
+        page.click(".parses > summary")
+        page.wait_for_timeout(400)
+    assert page.eval_on_selector(".aspect .drawings", "e => (e.scrollLeft = 0, e.scrollLeft)") == 0
 
 
 def test_users_text_stays_text(explained, predictor, monkeypatch):
@@ -108,28 +136,30 @@ def test_users_text_stays_text(explained, predictor, monkeypatch):
         },
     )
     line = {"id": MARKUP, "text": f"Good {MARKUP} <img> here", "aspects": [MARKUP]}
+    add_opinions(predictor, monkeypatch, {"<img>": 0})
     page = explained([line, TENT], name="<img>&lt;.jsonl")
     assert page.locator("img, [x='1'], svg b, script, link").count() == 0
     assert page.title().startswith("<img>&lt;.jsonl")
     assert page.text_content("#s1 .sentence") == line["text"]
-    for selector in ("h3 bdi", "h4 bdi", "pre"):
+    for selector in ("h2 bdi", "h3 bdi", "pre"):
         assert page.text_content(f"#s1 {selector}") == MARKUP
-    assert MARKUP.lower() in page.locator(".term").all_text_contents()
+    assert page.text_content("#s1 .deciding bdi") == "<img>"
     assert page.text_content("#s1 .amr .labels text") == "<b>role"
     assert page.text_content("#s1 .constituency .labels text") == "<b>label"
 
 
-@pytest.mark.parametrize("width", [340, 1280])
+@pytest.mark.parametrize("width", [320, 1280])
 def test_nothing_spills_or_collides_and_nothing_is_fetched(explained, tab, width):
     requests = []
     tab.on("request", lambda request: requests.append(request.url))
     page = explained([LONG, REVIEWS[3], TENT], width=width)
+    open_details(page)
     assert requests == [page.url]
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.eval_on_selector_all(
         ".aspect", "all => all.every(e => e.scrollWidth <= e.clientWidth)"
     )
-    assert page.eval_on_selector("#s1 .drawings", "e => e.scrollWidth > e.clientWidth")
+    assert page.eval_on_selector("#s1 .parses .drawings", "e => e.scrollWidth > e.clientWidth")
     texts = boxes(page, "svg text")
     assert len(texts) > 150
     for first, second in itertools.combinations(texts, 2):
@@ -138,22 +168,30 @@ def test_nothing_spills_or_collides_and_nothing_is_fetched(explained, tab, width
         ) <= max(first["top"], second["top"])
 
 
-def test_past_the_limit_sentences_are_counted_but_not_drawn(explained, monkeypatch):
-    monkeypatch.setattr(summary, "MAX_QUOTES", 5)
+def test_only_the_first_sentences_or_the_chosen_texts_are_read(explained, predictor, monkeypatch):
+    read, predict = [], predictor.predict_chunk
+    monkeypatch.setattr(
+        predictor, "predict_chunk", lambda texts, **how: read.extend(texts) or predict(texts, **how)
+    )
     text = {"text": "We came. The tent is superb.", "aspects": ["tent"]}
-    page = explained([text | {"id": str(id)} for id in range(60)], "--draw", 3)
-    assert page.locator("article").count() == 3
-    assert "All 120 sentences are counted, and the first 3 are drawn" in page.inner_text("#limit")
-    assert page.inner_text(".count") == "60 of 60"
-    assert (page.locator(".topic li").count(), page.locator(".topic a").count()) == (5, 1)
-    assert "55 more mentions" in page.text_content(".topic")
+    texts = [text | {"id": str(id)} for id in range(60)]
+    page = explained(texts, "--draw", 3)
+    assert page.locator("article").count() == len(read) == 3
+    assert "stops after 3 sentences, at text 2 of 60" in page.inner_text("#limit")
+
+    page = explained(texts, "--id", 59, "--id", 7)
+    assert page.locator("h2 bdi").all_text_contents() == ["7", "7", "59", "59"]
+    assert page.locator("#limit").count() == 0
+    with pytest.raises(InputError, match='no text has the id "60"'):
+        explained(texts, "--id", 60)
 
 
 def test_a_failed_parser_and_texts_without_aspects_are_named(explained, predictor, monkeypatch):
     edit_parses(predictor, monkeypatch, {"amr_edges": None})
     page = explained([TENT, {"id": "bare", "text": "We left at noon."}], "--no-extract")
+    open_details(page)
     assert "The parser failed" in page.inner_text("#s1 .amr")
-    assert page.locator("#s1 svg").count() == 2
+    assert page.locator("#s1 .parses svg").count() == 2
     assert page.text_content("#s2 .sentence") == "We left at noon."
     assert "none was looked for" in page.inner_text("#s2")
 
@@ -162,10 +200,10 @@ def test_a_model_without_gates_or_some_views(explained, predictor, monkeypatch, 
     changes = {"network__fusion": "concat", "views__amr": False, "views__knowledge": False}
     monkeypatch.setattr(predictor, "model", tiny.tiny_model(tiny_encoder, **changes))
     page = explained([TENT])
-    assert page.locator(".gates, .levels, .amr, [data-view=amr], .overview").count() == 0
+    assert page.locator(".gates, .levels, .amr, [data-view=amr]").count() == 0
     assert page.locator("[data-view]").count() == 2 * 3
-    assert "Off in this model: AMR, knowledge." in page.inner_text("#guide")
-    assert "no gates" in page.inner_text("#guide")
+    assert "Off in this model: meaning, knowledge." in page.inner_text("#guide")
+    assert "does not mix them" in page.inner_text("#guide")
 
 
 def test_text_and_standard_input(command, tmp_path):

@@ -1,4 +1,4 @@
-"""The geometry of a sentence's three drawings, in pixels. They share one row of words.
+"""The geometry of a sentence's drawings, in pixels. A drawing's views share one row of words.
 
 `y` is 0 at the top of the words, and negative above them. Text is set in a monospaced font, so its
 width is known without a browser.
@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from cmvfuse.explain.reviews import words_of
+from cmvfuse.explain.paths import Link, Span, graphs, plain_label, shortest_path, words_of
 from cmvfuse.formats.records import Polarity, Row
-from cmvfuse.formats.results import AspectPrediction
+from cmvfuse.formats.results import AspectPrediction, OpinionPrediction
+from cmvfuse.settings.training import Views
 
 WORD_SIZE, LABEL_SIZE = 14, 11
 
@@ -24,14 +25,8 @@ _LONGEST = 30
 _PADDING, _GAP = 6, 4
 _ARC_STEP, _PHRASE_STEP = 17, 19
 _FOOT_SPACING = 7
-
-
-class Link(NamedTuple):
-    """An edge between two words. The root's comes from the word itself."""
-
-    source: int
-    label: str
-    target: int
+_NARROWEST = 240
+"""The room that a drawing has on a small phone."""
 
 
 class Word(NamedTuple):
@@ -39,6 +34,8 @@ class Word(NamedTuple):
     left: int
     width: int
     polarity: Polarity | None
+    """Of the aspect or the opinion that it is part of."""
+    is_aspect: bool
 
     @property
     def middle(self) -> int:
@@ -66,62 +63,71 @@ class Drawing:
     def width(self) -> int:
         return self.words[-1].left + self.words[-1].width + _GAP
 
+    @property
+    def focus(self) -> int:
+        """What a narrow screen opens at: the first aspect, leaning towards its opinions."""
+        aspect = next((word for word in self.words if word.is_aspect), self.words[0])
+        marked = [word for word in self.words if word.polarity] or [aspect]
+        middle = (marked[0].left + marked[-1].left + marked[-1].width) // 2
+        lean = max(_NARROWEST - aspect.width, 0) // 2
+        return min(max(middle, aspect.middle - lean), aspect.middle + lean)
+
 
 def draw(row: Row, aspects: Sequence[AspectPrediction]) -> Drawing:
-    graphs = {"dependency": _dependency_links(row), "amr": _amr_links(row)}
-    phrases = row["constituents"]
-    words = _place_words(
-        row, aspects, [link for links in graphs.values() for link in links or []], phrases or []
-    )
-    views = {view: None if links is None else _arcs(links, words) for view, links in graphs.items()}
-    return Drawing(
-        words, views | {"constituency": None if phrases is None else _bars(phrases, words)}
-    )
+    """The whole parses."""
+    linked, phrases = graphs(row), row["constituents"]
+    every = [link for links in linked.values() for link in links or []]
+    words = _place_words(row, aspects, every, phrases or [])
+    views = {view: None if links is None else _arcs(links, words) for view, links in linked.items()}
+    bars = None if phrases is None else _bars(phrases, words)
+    return Drawing(words, views | {"constituency": bars})
 
 
-def _dependency_links(row: Row) -> list[Link] | None:
-    if row["heads"] is None:
-        return None
-    relations = row["relations"] or [""] * len(row["heads"])
-    return [
-        Link(head - 1 if head else word, _shorten(relation or ""), word)
-        for word, (head, relation) in enumerate(zip(row["heads"], relations, strict=True))
-    ]
-
-
-def _amr_links(row: Row) -> list[Link] | None:
-    if row["amr_edges"] is None:
-        return None
-    return [
-        Link(edge["source"], _shorten(edge["role"]), edge["target"])
-        for edge in row["amr_edges"]
-        if edge["source"] != edge["target"]
-    ]
+def draw_paths(
+    row: Row, aspect: AspectPrediction, opinions: Sequence[OpinionPrediction], views: Views
+) -> Drawing | None:
+    """The paths from opinions to their aspect, or else its own links, in the first graph with any."""
+    own = words_of(aspect, row)
+    for view, links in graphs(row).items():
+        if not links or not getattr(views, view):
+            continue
+        if opinions:
+            paths = (shortest_path(links, words_of(opinion, row), own) for opinion in opinions)
+            chosen = list(dict.fromkeys(step.link for path in paths for step in path))
+        else:
+            chosen = [link for link in links if (link.source in own) != (link.target in own)]
+        if chosen := [link._replace(label=plain_label(link.label)) for link in chosen]:
+            words = _place_words(row, [*opinions, aspect], chosen, [])
+            arcs = [arc._replace(polarity=aspect.polarity) for arc in _arcs(chosen, words)]
+            return Drawing(words, {view: arcs})
+    return None
 
 
 def _place_words(
-    row: Row, aspects: Sequence[AspectPrediction], links: Sequence[Link], phrases: Sequence[Row]
+    row: Row, spans: Sequence[Span], links: Sequence[Link], phrases: Sequence[Row]
 ) -> list[Word]:
     """Set the words as close together as the labels over them allow."""
     texts = [_shorten(word) for word in row["words"]]
     widths = [_width(text, WORD_SIZE) for text in texts]
-    alone = [(link.target, link.label) for link in links if link.source == link.target]
+    alone = [(link.target, _shorten(link.label)) for link in links if link.source == link.target]
     alone += [(p["start"], _shorten(p["label"])) for p in phrases if p["end"] - p["start"] == 1]
     for word, label in alone:
         widths[word] = max(widths[word], _width(label, LABEL_SIZE))
     reaching = defaultdict(list)
     for source, label, target in links:
         if source != target:
-            room = _width(label, LABEL_SIZE) + 3 * _FOOT_SPACING
+            room = _width(_shorten(label), LABEL_SIZE) + 3 * _FOOT_SPACING
             reaching[max(source, target)].append((min(source, target), room))
-    polarities = {word: aspect.polarity for aspect in aspects for word in words_of(aspect, row)}
+    marked = {word: span for span in spans for word in words_of(span, row)}
 
     words: list[Word] = []
     left = _GAP
     for index, (text, width) in enumerate(zip(texts, widths, strict=True)):
         for other, room in reaching[index]:
             left = max(left, words[other].middle + room - width // 2)
-        words.append(Word(text, left, width, polarities.get(index)))
+        span = marked.get(index)
+        polarity = span.polarity if span else None
+        words.append(Word(text, left, width, polarity, isinstance(span, AspectPrediction)))
         left += width + _GAP
     return words
 
@@ -136,7 +142,7 @@ def _arcs(links: Sequence[Link], words: Sequence[Word]) -> list[Shape]:
     levels, feet = _stack(spans), _feet(links, words)
     return [
         Shape(
-            label,
+            _shorten(label),
             feet[index, source],
             feet[index, target],
             -4 - _ARC_STEP * levels[index],

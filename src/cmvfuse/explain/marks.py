@@ -1,12 +1,12 @@
-"""Where a sentence's aspects are marked. They may overlap, which HTML elements cannot."""
+"""Where a sentence's aspects and opinions are marked. They may overlap; HTML elements cannot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from cmvfuse.explain.paths import Span
 from cmvfuse.explain.reviews import Sentence
 from cmvfuse.formats.records import Polarity
-from cmvfuse.formats.results import AspectPrediction
 
 
 class Stretch(NamedTuple):
@@ -15,18 +15,28 @@ class Stretch(NamedTuple):
     """Of the shortest aspect that covers it."""
     ending: list[Polarity]
     """Of each aspect that ends with it."""
+    opinion: Polarity | None
+    """Of the shortest opinion that covers it."""
 
 
-def stretches(sentence: Sentence, aspects: Sequence[AspectPrediction]) -> Iterator[Stretch]:
-    """Cut the sentence at these aspects' bounds."""
+def stretches(sentence: Sentence) -> Iterator[Stretch]:
+    """Cut the sentence at the bounds of its aspects and opinions."""
 
-    def place(offset: int) -> int:
-        return min(max(offset - sentence.start, 0), len(sentence.text))
+    def bounds(span: Span) -> tuple[int, int, Polarity]:
+        assert span.polarity, "a text without a verdict has no spans in its sentence"
+        start, end = (
+            min(max(offset - sentence.start, 0), len(sentence.text))
+            for offset in (span.start, span.end)
+        )
+        return start, end, span.polarity
 
-    spans = [(place(a.start), place(a.end), a.polarity) for a in aspects if a.polarity]
-    spans.sort(key=lambda span: span[1] - span[0])
-    cuts = {0, len(sentence.text)} | {cut for start, end, _ in spans for cut in (start, end)}
+    aspects, opinions = (
+        sorted(found, key=lambda span: span[1] - span[0])
+        for found in (map(bounds, sentence.aspects), map(bounds, sentence.opinions))
+    )
+    cuts = {0, len(sentence.text)} | {cut for span in aspects + opinions for cut in span[:2]}
     for left, right in pairwise(sorted(cuts)):
-        over = [(end, polarity) for start, end, polarity in spans if start <= left < end]
+        over = [(end, polarity) for start, end, polarity in aspects if start <= left < end]
         ending = [polarity for end, polarity in over if end == right]
-        yield Stretch(sentence.text[left:right], over[0][1] if over else None, ending)
+        opinion = next((polarity for start, end, polarity in opinions if start <= left < end), None)
+        yield Stretch(sentence.text[left:right], over[0][1] if over else None, ending, opinion)

@@ -1,31 +1,35 @@
 """Rendering the page. Every value passes through the templates, which escape it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
-from itertools import takewhile
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from cmvfuse.explain import drawing
+from cmvfuse.explain import drawing, paths
 from cmvfuse.explain.marks import stretches
 from cmvfuse.explain.reviews import Review
-from cmvfuse.explain.summary import Summary, summarise
 from cmvfuse.model.folder import Model
 from cmvfuse.model.prediction.explanation import level_weights
-from cmvfuse.pipeline.ingest.readers.spool import Spool
 from cmvfuse.system.files import replacing
 from cmvfuse.views import VIEWS
 
-_DRAWN_FIRST = ("dependency", "constituency")
+_PLAIN_NAMES = {
+    "dependency": "grammar",
+    "constituency": "phrases",
+    "amr": "meaning",
+    "semantic": "attention",
+    "knowledge": "knowledge",
+}
 
 
 def write_page(
-    reviews: Iterable[Review], out: Path, *, title: str, model: Model, sought: bool
-) -> Summary:
-    """Write the page whole or not at all. The reviews wait on disk until they are counted.
+    reviews: Iterable[Review], out: Path, *, title: str, texts: int, model: Model, sought: bool
+) -> str | None:
+    """Write the page whole or not at all, and say what it leaves out, if anything.
 
     Args:
+        texts: how many there are, explained or not.
         sought: whether aspects were looked for in the texts that came with none.
     """
     # Opened first, so that a folder that cannot be written to costs no wait.
@@ -33,18 +37,29 @@ def write_page(
         replacing(out.resolve()) as partial,
         partial.open("w", encoding="utf-8", errors="backslashreplace") as file,
     ):
-        spool = Spool(reviews)
-        summary = summarise(spool)
-        pieces: Iterator[str] = _template().generate(
-            title=title,
-            summary=summary,
-            reviews=takewhile(lambda review: review.sentences[0].number, spool),
-            settings=model.settings,
-            levels=level_weights(model),
-            sought=sought,
+        shown = list(reviews)
+        limit = None
+        if len(shown) < texts or any(len(each.sentences) < each.length for each in shown):
+            count = sum(len(review.sentences) for review in shown)
+            limit = (
+                f"The page stops after {_counted(count, 'sentence')}, at text {len(shown):,} of "
+                f"{texts:,}. --draw sets how many, --id picks texts, and cmvfuse report sums up all."
+            )
+        file.writelines(
+            _template().generate(
+                title=title,
+                reviews=shown,
+                limit=limit,
+                settings=model.settings,
+                levels=level_weights(model),
+                sought=sought,
+            )
         )
-        file.writelines(pieces)
-    return summary
+    return limit
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @cache
@@ -57,17 +72,14 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.globals |= {
-        "draw": drawing.draw,
+        "drawing": drawing,
+        "paths": paths,
         "stretches": stretches,
-        "VIEWS": dict.fromkeys(_DRAWN_FIRST) | {view.name: view.label for view in VIEWS},
-        "WORD_SIZE": drawing.WORD_SIZE,
-        "LABEL_SIZE": drawing.LABEL_SIZE,
+        "VIEWS": _PLAIN_NAMES | {v.name: v.label for v in VIEWS if v.name not in _PLAIN_NAMES},
     }
     environment.filters |= {
-        "commas": "{:,}".format,
         "percent": lambda share, digits=1: f"{share:.{digits}%}",
         "points": lambda change: f"{100 * change:+z.1f}".replace("-", "−").replace("+0.0", "0.0"),
         "likeliest": lambda chances: max(chances, key=chances.get),
-        "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
     }
     return environment.get_template("page.html")
