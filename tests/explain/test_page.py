@@ -103,7 +103,7 @@ def test_the_words_come_first_then_their_path_then_the_views(explained, predicto
     assert tent.locator("h4").all_text_contents() == [
         "The deciding words",
         "How they are joined to “tent”",
-        "What each view of the sentence adds",
+        "What changes without each view",
     ]
     assert zip.locator(".deciding bdi").all_text_contents() == ["awful", "Useless"]
     assert "“Useless” is in another sentence" in zip.inner_text()
@@ -120,8 +120,8 @@ def test_on_a_phone_a_drawing_opens_at_its_aspect_and_still_scrolls(explained):
     for drawing in (".aspect .drawings", ".parses .drawings"):
         aspect = boxes(page, f"{drawing} .words rect")[0]
         assert 0 < aspect["left"] < aspect["right"] < 320
-        page.click(".parses > summary")
         page.wait_for_timeout(400)
+        page.click(".parses > summary")
     assert page.eval_on_selector(".aspect .drawings", "e => (e.scrollLeft = 0, e.scrollLeft)") == 0
 
 

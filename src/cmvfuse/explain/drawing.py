@@ -86,7 +86,7 @@ def draw(row: Row, aspects: Sequence[AspectPrediction]) -> Drawing:
 def draw_paths(
     row: Row, aspect: AspectPrediction, opinions: Sequence[OpinionPrediction], views: Views
 ) -> Drawing | None:
-    """The paths from opinions to their aspect, or else its own links, in the first graph with any."""
+    """The paths from opinions to the aspect, or else its own links, in the first view with any."""
     own = words_of(aspect, row)
     for view, links in graphs(row).items():
         if not links or not getattr(views, view):

@@ -43,7 +43,8 @@ def write_page(
             count = sum(len(review.sentences) for review in shown)
             limit = (
                 f"The page stops after {_counted(count, 'sentence')}, at text {len(shown):,} of "
-                f"{texts:,}. --draw sets how many, --id picks texts, and cmvfuse report sums up all."
+                f"{texts:,}. --draw sets how many, --id picks texts, and "
+                "cmvfuse report sums up the whole file."
             )
         file.writelines(
             _template().generate(
