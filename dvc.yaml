@@ -117,6 +117,7 @@ stages:
     params: [views.knowledge, train_knowledge]
     deps:
       - ${train_knowledge.path}
+      - src/cmvfuse/bundled/sentiment
       - pipeline/knowledge/table
       - pipeline/knowledge/lemmas.py
       - src/cmvfuse/nn/hardware.py

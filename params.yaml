@@ -40,6 +40,7 @@ align_amr:
   path: data/none  # An aligner that you rebuilt.
 
 train_knowledge:
+  model: null  # ready or small: take that model's table, and train none.
   path: data/none  # Vectors as text, triples, or a WordNet folder. Else WordNet 3.0.
   dimensions: 32
   epochs: 16
@@ -68,7 +69,7 @@ network:
   find_opinions: all  # With extract_aspects, those that the data marks. Or named, or none.
 
 train:
-  start_from: null  # ready, or a model folder. It brings its own views and network.
+  start_from: null  # ready, small, or a model folder. It brings its own views and network.
   seed: 0
   epochs: 5
   batch_size: 16  # Over all devices.
@@ -94,13 +95,14 @@ train:
     temperature: 1.0
     tagger: 1.0  # Finding aspects and opinions.
     links: 4.0  # Linking opinions to aspects.
+    keep: 1.0  # With start_from, holding to its answers where your labels say nothing.
   side_sources: {}  # Pooled sets labelled by other rules, and the share per epoch: {mams: 0.5}.
   max_examples: null  # Train on only this many aspects, drawn at random.
   random_graphs: false  # A control: each sentence's graphs move onto random words.
   watch_test: false  # Put test scores in the curves, to compare with papers. They choose nothing.
   precision: auto  # bf16 where the hardware does it fast; or fp32, or bf16.
   cuda_graphs: true  # On one GPU, replay recorded steps, if the encoder is a BERT or RoBERTa.
-  store: whole  # Or adapter: only what was trained, over the encoder's download.
+  store: auto  # whole, or adapter: only what was trained. auto is whole, unless start_from is an adapter.
 
 runner:  # How the parsers run. It changes no output, so it reruns nothing.
   engine: local  # Or ray.

@@ -137,11 +137,12 @@ def find_model(name: str | Path | None) -> Path:
 
 
 @torch.random.fork_rng(devices=[])  # New layers draw weights, from the caller's generator.
-def load_model(folder: Path, *, lean: bool = False) -> Model:
+def load_model(folder: Path, *, lean: bool = False, keep_adapters: bool = False) -> Model:
     """Load onto the CPU, whatever device trained it.
 
     With `lean`, a BERT or a RoBERTa becomes a `Bert`, which is quicker to load and to run. The
-    model then only predicts: it cannot be trained or saved.
+    model then only predicts: it cannot be trained or saved. With `keep_adapters`, those stay
+    apart from the encoder's weights, and can go on learning.
     """
     try:
         description = read_json(folder / _DESCRIPTION)
@@ -166,7 +167,9 @@ def load_model(folder: Path, *, lean: bool = False) -> Model:
         encoder, rank = model.network.encoder.pretrained, settings.network.adapter_rank
         frozen = frozen_modules(encoder, settings.train.frozen_layers)
         adapted = encoder if rank else None
-        load_trained(model.network, tensors, folder, adapted=adapted, frozen=frozen)
+        load_trained(
+            model.network, tensors, folder, adapted=adapted, frozen=frozen, merge=not keep_adapters
+        )
     else:
         model = _assemble(*_empty_encoder(folder, lean), settings, table, provenance)
         try:

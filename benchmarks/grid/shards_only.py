@@ -30,6 +30,6 @@ def train_from_shards(cell: Cell, results: Path, commit: str) -> bool:
     finally:
         gc.collect()
         torch.cuda.empty_cache()
-    if settings.train.store == "whole":
+    if settings.train.store != "adapter":
         shutil.rmtree(root / layout.TRAINED)
     return True

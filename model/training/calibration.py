@@ -12,7 +12,9 @@ _LARGE_SOURCE = 200
 _LOG_TEMPERATURES = np.linspace(np.log(1 / 4), np.log(16), 401)
 
 
-def fit_temperature(logits: np.ndarray, labels: np.ndarray, sources: np.ndarray) -> float:
+def fit_temperature(
+    logits: np.ndarray, labels: np.ndarray, sources: np.ndarray, usual: float = USUAL_TEMPERATURE
+) -> float:
     """The posterior mean of the log temperature, under a normal prior around the usual one.
 
     The least loss alone will not do: a few dev aspects that are all right would take it to 0.
@@ -23,9 +25,7 @@ def fit_temperature(logits: np.ndarray, labels: np.ndarray, sources: np.ndarray)
         torch.nn.functional.cross_entropy(scores / temperature, targets, reduction="none") @ weights
         for temperature in np.exp(_LOG_TEMPERATURES)
     ]
-    surprise = (
-        np.array(losses) + ((_LOG_TEMPERATURES - np.log(USUAL_TEMPERATURE)) / _SPREAD) ** 2 / 2
-    )
+    surprise = np.array(losses) + ((_LOG_TEMPERATURES - np.log(usual)) / _SPREAD) ** 2 / 2
     return float(np.exp(np.average(_LOG_TEMPERATURES, weights=np.exp(surprise.min() - surprise))))
 
 

@@ -5,14 +5,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from cmvfuse.model.data.batch import Batch
+from cmvfuse.model.data.batch import OUTSIDE, Batch
 from cmvfuse.model.network.cmv_fuse import CmvFuse, Output
 from cmvfuse.model.network.encoder import mean_over
 from cmvfuse.model.network.graphs import attention_weights
 from cmvfuse.model.training import contrastive, opinions
+from cmvfuse.model.training.keeping import Keeper
 from cmvfuse.settings.training import TrainSettings
 
-TERMS = ("polarity", "tagger", "syn", "amr", "kg", "opinions", "links")
+TERMS = ("polarity", "tagger", "syn", "amr", "kg", "opinions", "links", "keep")
 _REFERENCE_BATCH = 16
 """Sums over anchors are scaled to this batch size, so the real one leaves the balance alone."""
 
@@ -26,9 +27,11 @@ class TrainingBatch(NamedTuple):
 
 
 class Objective(nn.Module):
-    def __init__(self, network: CmvFuse, settings: TrainSettings) -> None:
+    def __init__(
+        self, network: CmvFuse, settings: TrainSettings, keeper: Keeper | None = None
+    ) -> None:
         super().__init__()
-        self.network, self.losses = network, settings.losses
+        self.network, self.losses, self.keeper = network, settings.losses, keeper
         views, losses = network.views, settings.losses
         self.weights = {
             "polarity": 1.0,
@@ -38,6 +41,7 @@ class Objective(nn.Module):
             "kg": losses.beta * losses.kg * views.knowledge,
             "opinions": losses.tagger * (network.opinion_head is not None),
             "links": losses.links * (network.opinion_head is not None),
+            "keep": losses.keep,
         }
         if self.weights["kg"]:
             narrow = isinstance(network.narrow, nn.Linear)
@@ -53,18 +57,25 @@ class Objective(nn.Module):
         Each mean is over the whole batch, so the shares of several devices add up to it.
         """
         inputs = batch.inputs.map(lambda tensor: tensor[share])
+        if self.keeper:
+            inputs = self.keeper.with_corrected_links(inputs)
         output = self.network(inputs)
         terms = {"polarity": self._polarity(output, batch, share)}
         if self.weights["tagger"]:
             assert output.tag_logits is not None
             teaches = (batch.real & (batch.sources == 0))[:, None]
-            terms["tagger"] = _cross_entropy(output.tag_logits, batch.inputs.tags, teaches, share)
+            said = inputs.tags != OUTSIDE if self.keeper and self.keeper.lacks_aspects else None
+            terms["tagger"] = _cross_entropy(
+                output.tag_logits, batch.inputs.tags, teaches, share, said
+            )
         if self.network.opinion_head is not None:
             terms |= self._opinions(output, inputs, batch, share)
         if self.weights["syn"] or self.weights["amr"]:
             terms |= self._margins(output, inputs, batch.real, share)
         if self.weights["kg"]:
             terms["kg"] = self._knowledge(output, batch, share)
+        if self.keeper:
+            terms["keep"] = self._kept(self.keeper.losses(output, inputs), batch, share)
         zero = torch.zeros_like(terms["polarity"])
         total = sum((self.weights[name] * term for name, term in terms.items()), zero)
         return total, torch.stack([terms.get(name, zero) for name in TERMS]).detach()
@@ -85,12 +96,20 @@ class Objective(nn.Module):
             "opinions": opinions.tag_losses(output, inputs, finds_unnamed=finds_unnamed),
             "links": opinions.link_losses(output, inputs),
         }
+        if self.keeper and self.keeper.lacks_opinions:
+            said = inputs.opinions["tags"] != OUTSIDE
+            losses = {name: loss * said for name, loss in losses.items()}
         rows = {"opinions": batch.real & (batch.sources == 0), "links": batch.real}
         words = (batch.inputs.opinions["tags"] >= 0).sum(dim=1)
         return {
             name: (loss * rows[name][share, None]).sum() / (words * rows[name]).sum().clamp_min(1)
             for name, loss in losses.items()
         }
+
+    def _kept(self, losses: dict[str, Tensor], batch: TrainingBatch, share: slice) -> Tensor:
+        words = (batch.inputs.tags >= 0) & batch.real[:, None]
+        weighted = torch.stack([self.weights[name] * loss for name, loss in losses.items()])
+        return (weighted * words[share]).sum() / words.sum().clamp_min(1)
 
     def _margins(
         self, output: Output, batch: Batch, real: Tensor, share: slice
@@ -134,10 +153,16 @@ class Objective(nn.Module):
         return losses.sum() / (rows >= 0).sum().clamp_min(1)
 
 
-def _cross_entropy(logits: Tensor, labels: Tensor, rows: Tensor, share: slice) -> Tensor:
-    """The mean over these rows' labels that are not -1, of which `logits` answers for `share`."""
+def _cross_entropy(
+    logits: Tensor, labels: Tensor, rows: Tensor, share: slice, said: Tensor | None = None
+) -> Tensor:
+    """The mean over these rows' labels that are not -1, of which `logits` answers for `share`.
+
+    Where `said` is False, a label adds nothing.
+    """
     labels = labels.masked_fill(~rows, -1)
+    taught = labels[share] if said is None else labels[share].masked_fill(~said, -1)
     total = nn.functional.cross_entropy(
-        logits.flatten(0, 1), labels[share].flatten(), ignore_index=-1, reduction="sum"
+        logits.flatten(0, 1), taught.flatten(), ignore_index=-1, reduction="sum"
     )
     return total / (labels >= 0).sum().clamp_min(1)

@@ -44,7 +44,8 @@ def run(settings: Settings, root: Path = Path()) -> None:
     corpus = model.read(table)
     trainer = Trainer(model, corpus, settings.train, devices)
     for missing in np.delete(model.classes, corpus.aspects.labels[corpus.aspects.labels >= 0]):
-        note(f"Warning: no training aspect is {missing}, so the model will not learn it.")
+        if not (settings.train.start_from and settings.train.losses.keep):
+            note(f"Warning: no training aspect is {missing}, so the model will not learn it.")
 
     wanted = {"dev", "test"} if settings.train.watch_test else {"dev"}
     watched = {
@@ -68,9 +69,12 @@ def run(settings: Settings, root: Path = Path()) -> None:
     run_name = _name_run(settings, features, devices.num_processes)
     progress = trainer.fit(watch, root / layout.CHECKPOINTS, run_name)
     if devices.is_main_process:
-        model.temperature = USUAL_TEMPERATURE
+        if not settings.train.start_from:
+            model.temperature = USUAL_TEMPERATURE
         if "dev" in watched:
-            model.temperature = fit_temperature(*answer("dev"), _sources(watched["dev"]))
+            model.temperature = fit_temperature(
+                *answer("dev"), _sources(watched["dev"]), model.temperature
+            )
         model.versions = {name: version(name) for name in ("torch", "transformers")}
         if not (settings.train.losses.tagger or settings.train.start_from):
             _drop_tagger(model)

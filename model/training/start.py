@@ -1,6 +1,6 @@
 """The model that training begins from: a bare encoder, or a trained model."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +15,16 @@ from cmvfuse.model.data.opinions import has_opinions
 from cmvfuse.model.folder import Model, find_model, load_model, new_model
 from cmvfuse.model.network.cmv_fuse import CmvFuse
 from cmvfuse.settings import Settings
+from cmvfuse.system.progress import note
 from cmvfuse.views import VIEW_OF_STAGE
 
 _OPINIONS = ("none", "named", "all")
+
+
+@dataclass
+class ContinuedModel(Model):
+    knew_opinions: bool = False
+    """Whether it came with every kind of opinion that it is now to find."""
 
 
 def starting_model(settings: Settings, table: KnowledgeTable, sentences: pa.Table) -> Model:
@@ -57,9 +64,8 @@ def _continued(settings: Settings, table: KnowledgeTable, provenance: Provenance
 
     It also gains the opinions that it could not find, if the data marks them.
     """
-    if settings.train.store == "adapter":
-        raise SettingsError("a model with `train.start_from` must be stored whole")
-    earlier = load_model(find_model(settings.train.start_from))
+    earlier = load_model(find_model(settings.train.start_from), keep_adapters=True)
+    _warn_of_other_inputs(earlier, settings, table)
     reading = settings.network.model_dump(include={"context", "max_length"})
     reading["find_opinions"] = max(
         settings.network.find_opinions, earlier.settings.network.find_opinions, key=_OPINIONS.index
@@ -72,9 +78,44 @@ def _continued(settings: Settings, table: KnowledgeTable, provenance: Provenance
     encoder, classes = earlier.network.encoder.pretrained, settings.ingest.classes
     network = CmvFuse(encoder, shape, views, table.vectors, len(classes))
     network.load_state_dict(network.state_dict() | _weights_for(classes, earlier))
-    settings = settings.model_copy(update={"network": shape, "views": views})
-    revision = earlier.encoder_revision
-    return Model(network, earlier.tokenizer, table, settings, provenance, encoder_revision=revision)
+    train = settings.train.model_copy(update={"store": _store(settings, earlier)})
+    return ContinuedModel(
+        network,
+        earlier.tokenizer,
+        table,
+        settings.model_copy(update={"network": shape, "views": views, "train": train}),
+        provenance,
+        earlier.temperature,
+        encoder_revision=earlier.encoder_revision,
+        knew_opinions=shape.find_opinions == earlier.settings.network.find_opinions,
+    )
+
+
+def _store(settings: Settings, earlier: Model) -> str:
+    is_adapter = earlier.settings.train.store == "adapter" and earlier.settings.network.adapter_rank
+    if settings.train.store == "adapter" and not is_adapter:
+        raise SettingsError(
+            f"{settings.train.start_from} is not an adapter, so what starts from it cannot be one",
+            "set train.store to auto.",
+        )
+    return "adapter" if is_adapter and settings.train.store != "whole" else "whole"
+
+
+def _warn_of_other_inputs(earlier: Model, settings: Settings, table: KnowledgeTable) -> None:
+    used = [
+        name for name, view in VIEW_OF_STAGE.items() if getattr(earlier.network.views, view.name)
+    ]
+    other = [
+        name for name in used if getattr(earlier.settings, name, 0) != getattr(settings, name, 0)
+    ]
+    if earlier.network.views.knowledge and table.words != earlier.table.words:
+        other.append("train_knowledge")
+    if other:
+        start = settings.train.start_from
+        note(
+            f"Warning: {start} was trained with other settings for {' and '.join(other)}, and may "
+            f"do worse with these. `cmvfuse use RECIPE --start-from {start}` writes its own."
+        )
 
 
 def _weights_for(classes: tuple[str, ...], earlier: Model) -> dict[str, torch.Tensor]:

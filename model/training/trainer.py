@@ -16,8 +16,10 @@ from cmvfuse.model.data.corpus import Corpus
 from cmvfuse.model.folder import Model
 from cmvfuse.model.network.dropout import set_dropout
 from cmvfuse.model.training.checkpoint import Progress, TrainingCheckpoint
+from cmvfuse.model.training.keeping import Keeper
 from cmvfuse.model.training.objective import TERMS, Objective
 from cmvfuse.model.training.sampling import BatchSampler
+from cmvfuse.model.training.start import ContinuedModel
 from cmvfuse.model.training.step import RECORDABLE, GraphStepper, Stepper
 from cmvfuse.model.training.trainable import trainable
 from cmvfuse.nn.hardware import has_fast_bf16
@@ -75,7 +77,7 @@ class Trainer:
         ):
             set_dropout(network, settings.dropout)
             self.stepper = (GraphStepper if self.graphs else Stepper)(
-                Objective(network, settings), self.devices, settings, bf16=self.bf16
+                Objective(network, settings, self._keeper()), self.devices, settings, bf16=self.bf16
             )
             averaged = self.stepper.parameters if settings.average_epochs > 1 else []
             self.average = [torch.zeros_like(parameter) for parameter in averaged]
@@ -86,6 +88,12 @@ class Trainer:
                 parameter.detach().copy_(mean)
         del self.stepper.optimizer  # Twice the model's size.
         return self.progress
+
+    def _keeper(self) -> Keeper | None:
+        if not (isinstance(self.model, ContinuedModel) and self.settings.losses.keep):
+            return None
+        self.model.network.to(self.devices.device)
+        return Keeper(self.model, self.sampler.corpus.table)
 
     def _run_epochs(self, watch: Callable[[], dict[str, float]]) -> None:
         settings, progress, per_epoch = self.settings, self.progress, len(self.sampler)

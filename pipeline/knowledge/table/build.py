@@ -7,6 +7,7 @@ import numpy as np
 
 from cmvfuse.errors import InputError
 from cmvfuse.formats.knowledge_table import KnowledgeTable
+from cmvfuse.formats.layout import READY_MODELS, TABLE_COPY
 from cmvfuse.pipeline.knowledge.lemmas import fold
 from cmvfuse.pipeline.knowledge.table.graph import Graph
 from cmvfuse.pipeline.knowledge.table.lexicon import read_lexicon, word_vectors
@@ -25,6 +26,8 @@ Figures = dict[str, Any]
 
 def build_table(settings: KnowledgeSettings) -> tuple[KnowledgeTable, Figures]:
     """The table, and figures on what it was made from."""
+    if settings.model and not settings.path:
+        return KnowledgeTable.load(READY_MODELS[settings.model] / TABLE_COPY), {}
     path = settings.path or default_wordnet()
     if path.is_dir():
         if not is_wordnet(path):

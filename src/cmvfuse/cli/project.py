@@ -24,10 +24,14 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 def use(
     recipe: Annotated[str, typer.Argument(help="quick, paper, fast, small or best")],
     dataset: Annotated[str | None, typer.Option(help=f"A folder in {DATASETS}/.")] = None,
+    start_from: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Go on training ready, small, or a model's folder."),
+    ] = None,
 ) -> None:
     """Write a recipe's values into params.yaml, and list those that changed."""
     from cmvfuse.project.editing import write_params
-    from cmvfuse.project.recipes import recipe_changes
+    from cmvfuse.project.recipes import recipe_changes, starting_changes
     from cmvfuse.settings import load_settings
 
     settings = load_settings()
@@ -38,7 +42,12 @@ def use(
             f"there is no data set {dataset}",
             f"put its files in {DATASETS / dataset}/, or name one of {known}.",
         )
-    write_params(PARAMS, {"dataset": dataset} | recipe_changes(recipe, dataset))
+    changes = {"dataset": dataset} | recipe_changes(recipe, dataset)
+    if start_from is not None:
+        from cmvfuse.model.folder import find_model
+
+        changes |= starting_changes(start_from, find_model(start_from))
+    write_params(PARAMS, changes)
     before, after = (
         dict(_flat(each.model_dump(mode="json"))) for each in (settings, load_settings())
     )

@@ -22,7 +22,7 @@ class AdaptedLinear(nn.Module):
     PEFT's layer gives the same, but passes over its wide output three more times each way.
     """
 
-    def __init__(self, layer: nn.Linear, rank: int) -> None:
+    def __init__(self, layer: Any, rank: int) -> None:
         super().__init__()
         self.weight, self.bias = layer.weight, layer.bias
         self.lora_down = nn.Parameter(self.weight.new_empty(rank, layer.in_features))
@@ -73,8 +73,13 @@ class _AdaptedProduct(torch.autograd.Function):
 
 
 def add_adapters(model: nn.Module, rank: int, *, skip: tuple[str, ...] = ("lm_head",)) -> None:
-    """Freeze `model`, in place, and adapt each linear layer but those whose names end in `skip`."""
-    model.requires_grad_(False)
+    """Freeze `model`, in place, and adapt each linear layer but those whose names end in `skip`.
+
+    An adapter that is there already goes on learning, unless it is skipped.
+    """
+    for name, parameter in model.named_parameters():
+        layer = name.rpartition(".")[0]
+        parameter.requires_grad_(name.endswith((_DOWN, _UP)) and not layer.endswith(skip))
     skipped = {module for name, module in model.named_modules() if name.endswith(skip)}
     replace_layers(
         model,
@@ -101,7 +106,7 @@ def trained_tensors(model: nn.Module) -> dict[str, Tensor]:
     return {
         name: (_SCALE * value if name.endswith(_UP) else value).detach().cpu().contiguous()
         for name, value in model.named_parameters()
-        if value.requires_grad
+        if value.requires_grad or name.endswith((_DOWN, _UP))
     }
 
 
@@ -122,11 +127,12 @@ def load_trained(
     *,
     adapted: nn.Module | None = None,
     frozen: Iterable[nn.Module] = (),
+    merge: bool = True,
 ) -> None:
     """Put `trained_tensors` into a model without adapters, which are merged into its weights.
 
     Every weight outside `adapted` and `frozen` must be there, and an adapter for every linear layer
-    of `adapted` outside `frozen`.
+    of `adapted` outside `frozen`. Without `merge`, the adapters stay apart, to be trained further.
     """
     still = {module for part in frozen for module in part.modules()}
     inside = set(adapted.modules()) - still if adapted else set()
@@ -140,7 +146,13 @@ def load_trained(
     for name, value in tensors.items():
         if name.endswith(_DOWN):
             layer = name.removesuffix(_DOWN)
-            weight = model.get_parameter(f"{layer}.weight")
-            weight.addmm_(tensors[layer + _UP].to(weight), value.to(weight))
+            if merge:
+                weight = model.get_parameter(f"{layer}.weight")
+                weight.addmm_(tensors[layer + _UP].to(weight), value.to(weight))
+            else:
+                apart = AdaptedLinear(model.get_submodule(layer), rank=len(value))
+                apart.lora_down.copy_(value)
+                apart.lora_up.copy_(tensors[layer + _UP].float() / _SCALE)
+                model.set_submodule(layer, apart)
         elif not name.endswith(_UP):
             model.get_parameter(name).copy_(value)

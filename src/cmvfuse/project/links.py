@@ -7,7 +7,7 @@ import os
 import shutil
 from pathlib import Path
 
-from cmvfuse.formats.layout import LINKS
+from cmvfuse.formats.layout import LINKS, READY_MODELS
 from cmvfuse.settings import Settings
 
 
@@ -16,7 +16,7 @@ def model_folders(settings: Settings) -> dict[str, Path | None]:
     encoder = Path(settings.network.encoder)
     return {
         "encoder": encoder if start is None and encoder.exists() else None,
-        "start_from": None if start in (None, "ready") else Path(start or "").expanduser(),
+        "start_from": None if start in (None, *READY_MODELS) else Path(start or "").expanduser(),
     }
 
 

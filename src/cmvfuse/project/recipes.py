@@ -7,12 +7,22 @@ from typing import Any
 import yaml
 
 from cmvfuse.errors import SettingsError
+from cmvfuse.formats.layout import READY_MODELS
 from cmvfuse.settings import Settings, validate_settings
+from cmvfuse.system.files import read_json
 
 Changes = dict[str, Any]
 """Values under dotted keys, such as `train.epochs`."""
 
-_RESET_WHOLE = ("views", "network", "train")
+_RESET_WHOLE = ("views", "network", "train", "train_knowledge.model")
+_INPUTS = (
+    "views",
+    "parse_dependency",
+    "parse_constituency",
+    "parse_amr",
+    "align_amr",
+    "train_knowledge",
+)
 
 
 def recipe_changes(name: str, dataset: str) -> Changes:
@@ -26,6 +36,17 @@ def recipe_changes(name: str, dataset: str) -> Changes:
     defaults = Settings().model_dump(mode="json")
     reset = {key: value_at(defaults, key) for key in keys}
     return reset | recipes[name] | special[name].get(dataset, {})
+
+
+def starting_changes(name: str, folder: Path) -> Changes:
+    """To start from a trained model, with the parsers and the knowledge table that it knows."""
+    stored = read_json(folder / "model.json")["settings"]
+    changes = {
+        f"{section}.{key}": value for section in _INPUTS for key, value in stored[section].items()
+    }
+    if name in READY_MODELS:
+        changes["train_knowledge.model"] = name
+    return changes | {"train.start_from": name}
 
 
 def recipe_settings(name: str, dataset: str, changes: Changes) -> Settings:

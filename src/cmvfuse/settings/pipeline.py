@@ -88,6 +88,8 @@ class AlignerSettings(Section):
 
 
 class KnowledgeSettings(Section):
+    model: Literal["ready", "small"] | None = None
+    """A ready model whose table is taken as it is, unless `path` is set."""
     path: OwnPath = None
     """Vectors as text, triples to train on, or a WordNet folder. WordNet 3.0 where unset."""
     dimensions: int = Field(32, ge=1, le=2048)

@@ -59,6 +59,7 @@ class LossSettings(Section):
     temperature: float = Field(1.0, gt=0)
     tagger: float = Field(1.0, ge=0)
     links: float = Field(4.0, gt=0)
+    keep: float = Field(1.0, ge=0)
 
 
 class TrainSettings(Section):
@@ -85,4 +86,4 @@ class TrainSettings(Section):
     watch_test: bool = False
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     cuda_graphs: bool = True
-    store: Literal["whole", "adapter"] = "whole"
+    store: Literal["auto", "whole", "adapter"] = "auto"
