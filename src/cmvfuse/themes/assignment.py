@@ -12,6 +12,7 @@ from cmvfuse.themes.finding import found_topics
 from cmvfuse.themes.lists import OTHER, Theme
 from cmvfuse.themes.matching import listed_topics
 from cmvfuse.themes.mentions import Mention, mentions_of, wholes_among
+from cmvfuse.themes.topics import common_topics
 
 _SAMPLE = 4000
 """Mentions, spread evenly over the file, from which its themes are learned."""
@@ -31,8 +32,9 @@ class Themes:
         sample = list(islice(chain.from_iterable(map(mentions_of, predictions)), 0, None, step))
         embed, wholes = Embedder(), wholes_among(sample)
         topics = listed_topics(wanted, wholes, embed) if wanted else []
-        # "This coffee" is not the whole if the list has "drinks".
+        # "This colour" is never the whole, nor is "this coffee" if the list has "drinks".
         parts = [each for each in topics if each.is_listed and each.theme != topics[0].theme]
+        parts += [each for each in common_topics() if each.judges]
         self._wholes = {
             whole for whole in wholes if not any(part.has(embed([whole])) for part in parts)
         }

@@ -25,8 +25,8 @@ class Embedder:
 
     def __call__(self, phrases: Sequence[str]) -> np.ndarray:
         new = [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._known]
-        # A row that is not copied would keep its whole batch in memory.
-        self._known.update(zip(new, map(np.copy, embed(new)), strict=True))
+        if new:  # A row that is not copied would keep its whole batch in memory.
+            self._known.update(zip(new, map(np.copy, embed(new)), strict=True))
         vectors = np.zeros((len(phrases), WIDTH), np.float32)
         for place, phrase in enumerate(phrases):
             vectors[place] = self._known[phrase]

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from cmvfuse.themes.embedding import Embedder
 from cmvfuse.themes.lists import OTHER, Theme
-from cmvfuse.themes.topics import OVERALL, Topic, common_topics, under_themes
+from cmvfuse.themes.topics import OVERALL, Topic, common_topics
 
 _JOINER = re.compile(r"\s+(?:and|or)\s+|[&/+,]")
 _SAME_NAME = 0.7
@@ -29,17 +30,23 @@ def listed_topics(wanted: Sequence[Theme], wholes: Sequence[str], embed: Embedde
     own = []
     for theme in wanted:
         is_known = theme.name == OTHER or any(
-            (key, plain_name(theme.name)) in exact for key in themes if themes[key] == theme.name
+            (key, _plain_name(theme.name)) in exact for key in themes if themes[key] == theme.name
         )
         phrases = [*([] if is_known else _parts(theme.name)), *map(str.lower, theme.examples)]
         if phrases:
             own.append(Topic(theme.name, embed(phrases), theme=theme.name, is_listed=True))
 
     taken = np.concatenate([embed([]), *(topic.vectors for topic in own)])
-    return [*(topic.without_phrases(taken) for topic in under_themes(common, themes)), *own]
+    return [*(_placed(topic, themes).without_phrases(taken) for topic in common), *own]
 
 
-def plain_name(name: str) -> str:
+def _placed(topic: Topic, themes: dict[str, str]) -> Topic:
+    """Under the theme that stands for it, or else for a topic that it lies within."""
+    theme = next((themes[key] for key in (topic.key, *topic.within) if key in themes), OTHER)
+    return replace(topic, theme=theme, is_listed=topic.key in themes)
+
+
+def _plain_name(name: str) -> str:
     return " ".join(re.sub("[#_]", " ", name).lower().split()) or name
 
 
@@ -79,5 +86,5 @@ def _claims(
 
 def _parts(name: str) -> list[str]:
     """ "Size & fit" is also "size" and "fit"."""
-    whole = plain_name(name)
+    whole = _plain_name(name)
     return list(dict.fromkeys(filter(None, [whole, *map(str.strip, _JOINER.split(whole))])))

@@ -1,6 +1,6 @@
 """Topics: sets of phrases that stand for one subject. A theme gathers one or more of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -60,18 +60,6 @@ def common_topics() -> tuple[Topic, ...]:
         )
         for (key, entry), part in zip(entries.items(), parts, strict=True)
     )
-
-
-def under_themes(topics: Iterable[Topic], themes: dict[str, str]) -> list[Topic]:
-    """Give each topic the theme that is named after it, or else after one that it lies within."""
-    return [
-        replace(
-            topic,
-            theme=next((themes[key] for key in (topic.key, *topic.within) if key in themes), OTHER),
-            is_listed=topic.key in themes,
-        )
-        for topic in topics
-    ]
 
 
 class Likeness:

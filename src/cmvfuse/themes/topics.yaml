@@ -10,8 +10,8 @@
 overall:
   names: general, overall experience, experience, satisfaction, overall satisfaction, product, general impression, recommendation
   wholes: restaurant, cafe, hotel, resort, hostel, airline, shop, store, laptop, computer, notebook, phone, mobile, tablet, headphones, book, novel, series, film, movie, game, toy, course, class, clothing, clothes, shoes, boots, sneakers, shirt, dress, jacket, jeans, pants, bra, socks, bag, car, diner, bistro, pub, property, chromebook, macbook, tights, leggings, sandals
-  things: product, item, purchase, buy, thing, one, experience, place, spot, visit, stay, choice, unit, model, device, machine, business, establishment, joint, gift, everything, evening, night, time, find, read
-  verdicts: love it, love, loved, like, hate, recommend, highly recommend, would not recommend, will be back, come back, will return, never again, buy again, go back, avoid, stay away, don't bother, disappointed, disappointing, happy, pleased, satisfied, impressed, enjoyed, favorite, a gem, a must, five stars, waste of time, returned it, regret, thank you, exceeded expectations, try it, can't go wrong, great, good, excellent, amazing, awesome, perfect, nice, wonderful, fantastic, best, fine, okay, bad, terrible, awful, horrible, worst, poor, not good, better, worth a try, worth the trip, worth it, go elsewhere, won't be back, check it out, give it a try, thanks, let down, average, decent, mediocre, outstanding, superb, lovely, fun, problem, mistake, had a great time, been coming here for years, overrated, useful
+  things: product, item, stuff, purchase, buy, thing, one, experience, place, spot, visit, stay, choice, unit, model, device, machine, business, establishment, joint, gift, everything, evening, night, time, find, read
+  verdicts: love it, love, loved, like, hate, recommend, highly recommend, would not recommend, will be back, come back, will return, never again, buy again, go back, avoid, stay away, don't bother, disappointed, disappointing, happy, pleased, satisfied, impressed, enjoyed, favorite, a gem, a must, five stars, waste of time, returned it, regret, she loves it, a big hit, thank you, exceeded expectations, try it, can't go wrong, great, good, excellent, amazing, awesome, perfect, nice, wonderful, fantastic, best, fine, okay, bad, terrible, awful, horrible, worst, poor, not good, better, worth a try, worth the trip, worth it, go elsewhere, won't be back, check it out, give it a try, thanks, let down, average, decent, mediocre, outstanding, superb, lovely, problem, mistake, had a great time, been coming here for years, overrated, useful
 
 # Any trade
 price:
@@ -83,7 +83,7 @@ parking:
   verdicts: nowhere to park
 ambience:
   names: ambiance, atmosphere, decor, vibe, environment, setting, interior, mood
-  things: ambience, ambiance, atmosphere, decor, vibe, interior, setting, music, lighting, seating, tables, space, dining room, patio, terrace, garden, crowd, scene, furniture, decoration, live band, environment, feel, bar area, booths, chairs, outdoor seating, walls, layout, jazz, dj, candles, inside
+  things: ambience, ambiance, atmosphere, decor, vibe, interior, setting, music, lighting, seating, tables, space, dining room, patio, terrace, garden, crowd, scene, furniture, decoration, live band, environment, bar area, booths, chairs, outdoor seating, walls, layout, jazz, dj, candles
   verdicts: cozy, romantic, charming, relaxing, laid-back, casual, trendy, elegant, lively, intimate, inviting, crowded, cramped, packed, homey, hip, quaint, stuffy, beautifully decorated, airy, classy, fancy, upscale, relaxed, great for a date
 noise:
   judges: whole
@@ -168,7 +168,7 @@ performance:
   judges: whole
   names: speed, effectiveness, functionality
   within: overall
-  things: performance, speed, power, boot time, results, gaming, multitasking, works, runs
+  things: performance, speed, power, boot time, results, gaming, multitasking, works, work, runs
   verdicts: fast, slow, quick, laggy, sluggish, snappy, powerful, smooth, works well, works great, doesn't work, effective, useless, does the job, freezes, overheats, performs well, runs smoothly, boots quickly, stopped responding
 features:
   judges: whole
@@ -181,6 +181,24 @@ smell:
   within: quality, food, overall
   things: smell, scent, fragrance, odor
   verdicts: smells good, stinks, smelly
+description:
+  judges: whole
+  names: as described, listing, accuracy of description
+  within: seller, overall
+  things: description, listing, advertising
+  verdicts: as described, not as advertised, just as pictured, misleading, nothing like the photo
+fun:
+  judges: whole
+  names: entertainment, enjoyment, gameplay
+  within: overall
+  things: gameplay, entertainment
+  verdicts: fun, fun to play, entertaining, hours of play, keeps the kids busy, lost interest
+health:
+  judges: whole
+  names: nutrition, side effects
+  within: food, overall
+  things: nutrition, calories, side effects, preservatives
+  verdicts: healthy, unhealthy, organic, all natural, gave me a rash, made me sick
 
 # Devices and programs
 battery:
