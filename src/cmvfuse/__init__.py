@@ -39,8 +39,10 @@ def load(
         cache: read and write the sentence cache, which then holds your texts' parses.
     """
     with undoing_import_effects():
+        from cmvfuse.api.arguments import check_device
         from cmvfuse.api.predictor import Predictor
 
+        check_device(device)
         return Predictor(model, device=device, cache=cache)
 
 
@@ -121,4 +123,4 @@ def open_shards(
     with undoing_import_effects():
         from cmvfuse.api.matrices import open_with_matrices
 
-        return open_with_matrices(Path(folder), split, constituency_layers)
+        return open_with_matrices(folder, split, constituency_layers)

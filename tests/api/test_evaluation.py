@@ -37,10 +37,17 @@ def test_a_file_gets_the_scores_of_the_stage(tiny_project, tiny_trained, monkeyp
     )
 
 
-def test_models_stand_side_by_side(tiny_project, tiny_trained, capsys):
+def test_models_stand_side_by_side_on_one_parse(tiny_project, tiny_trained, capsys, monkeypatch):
+    parsed, add_views = [], analysis.Analyzer.add_views
+    monkeypatch.setattr(
+        analysis.Analyzer, "add_views", lambda *given: parsed.append(1) or add_views(*given)
+    )
     evaluate(tiny_project / TEST, [str(tiny_trained)] * 2)
     report = capsys.readouterr().out
     assert "+0.0 (+0.0 to +0.0)" in report
+    f1 = read_json(tiny_project / "metrics.json")["test"]["classes"]["neutral"]["f1"]
+    assert f"F1 of neutral {100 * f1:.1f} {100 * f1:.1f}" in " ".join(report.split())
+    assert len(parsed) == 1
     assert report.count("your labels down") == report.count("surest mistakes") == 2
 
 
@@ -52,6 +59,15 @@ def test_rows_may_have_their_own_labels_but_need_some(tiny_trained):
         rows, tiny_trained, columns={"polarity": "mark"}, labels={0: "negative"}
     )
     assert list(scores["classes"]) == ["negative"]
+
+
+def test_wrong_arguments_are_the_users_mistakes(tiny_trained):
+    with pytest.raises(cmvfuse.CmvfuseError, match="no model to score"):
+        cmvfuse.evaluate([], [])
+    with pytest.raises(cmvfuse.CmvfuseError, match="no device 'gpu'"):
+        cmvfuse.load(tiny_trained, device="gpu")
+    with pytest.raises(cmvfuse.CmvfuseError, match="`folder` is 3"):
+        cmvfuse.open_shards("train", 3)
 
 
 def test_the_interval_counts_texts_and_not_their_aspects():

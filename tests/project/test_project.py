@@ -14,6 +14,7 @@ from cmvfuse.cli.project import use
 from cmvfuse.cli.stage import STAGES, stage
 from cmvfuse.errors import SettingsError
 from cmvfuse.formats import layout
+from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.project import revisions
 from cmvfuse.project.create import create_project
 from cmvfuse.project.editing import editing_yaml, write_params
@@ -75,6 +76,18 @@ def test_use_lists_what_it_changed_and_nothing_else(project, capsys):
     assert not any(line.startswith("network.encoder") for line in lines)
     use("small")
     assert capsys.readouterr().out.splitlines() == lines[-1:]
+
+
+def test_starting_from_a_model_brings_its_parsers_and_its_knowledge_table(project):
+    use("quick", start_from="ready")
+    settings = load_settings()
+    assert (settings.train.start_from, settings.parse_amr.backend) == ("ready", "direct")
+    stage("train_knowledge")
+    own = KnowledgeTable.load(layout.READY_MODELS["ready"] / layout.TABLE_COPY)
+    taken = KnowledgeTable.load(layout.KNOWLEDGE_TABLE)
+    assert taken.words == own.words and (taken.vectors == own.vectors).all()
+    use("quick")
+    assert load_settings() == Settings()
 
 
 def test_the_version_is_the_projects():

@@ -65,6 +65,7 @@ def make_text(
     tally = Tally()
     record = (f"text {id}", {"id": id, "text": text, "aspects": listed})
     [made] = Assembly("", options, tally).texts(Fields(options, tally).entries([record]))
+    del tally["empty texts kept"]  # A column with many gaps would get a note for each.
     _report(record[0], tally)
     return made
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cmvfuse.errors import InputError
+from cmvfuse.errors import InputError, SettingsError
 from cmvfuse.formats.records import Text
 from cmvfuse.pipeline.ingest.readers import ReadOptions, make_text, read_texts, texts_from_records
 
@@ -34,6 +34,17 @@ def read_labelled(texts: Any, columns: Any, labels: Any, classes: tuple[str, ...
     if isinstance(texts, str | Path):
         return list(read_texts(Path(texts), options))
     return _read(texts, None, options).texts
+
+
+def check_device(device: Any) -> None:
+    import torch
+
+    try:
+        torch.empty(0, device=device)
+    except RuntimeError, TypeError, AssertionError, ImportError:
+        raise SettingsError(
+            f"there is no device {device!r} here", 'name "cpu", or a GPU such as "cuda:0".'
+        ) from None
 
 
 def _names(given: Any, name: str) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """A split of shards as a `datasets.Dataset`, with the dense matrices of Eq 1 to 3."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,10 @@ from cmvfuse.settings import Settings, validate_settings
 from cmvfuse.system.files import digest_values
 
 
-def open_with_matrices(folder: Path, split: str, constituency_layers: int) -> Dataset:
+def open_with_matrices(folder: Any, split: str, constituency_layers: int) -> Dataset:
+    if not isinstance(folder, str | os.PathLike):
+        raise SettingsError(f"`folder` is {folder!r}", "name a project's data/features.")
+    folder = Path(folder)
     if split not in [path.name for path in folder.glob("*/") if any(path.glob("*.arrow"))]:
         splits = ", ".join(list_splits(folder))
         raise SettingsError(f"{folder} has no split {split}", f"name one of {splits}.")

@@ -54,6 +54,11 @@ def _report(results: list[Row]) -> Iterator[str]:
     rows = [
         [label, *(_figure(scores, key) for scores in results)] for key, label in _FIGURES.items()
     ]
+    after = list(_FIGURES).index("macro_f1") + 1
+    rows[after:after] = [
+        [f"  F1 of {name}", *(_figure(scores["classes"][name], "f1") for scores in results)]
+        for name in results[0]["classes"]
+    ]
     yield from _table([["", *(scores["model"] for scores in results)], *rows])
     for scores in results:
         yield f"\n{scores['model']}: your labels down, its answers across\n"
