@@ -1,42 +1,43 @@
-"""Timing, and the machine's own limit."""
+"""Timing, by the wall or by the CPU."""
 
-import statistics
+import os
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import torch
 
-from cmvfuse.nn.hardware import best_device, has_fast_bf16
 
+@dataclass(frozen=True)
+class Clock:
+    cpu_time: bool
 
-def now() -> float:
-    if torch.cuda.is_available():
-        torch.cuda.synchronize()
-    return time.perf_counter()
+    def now(self) -> float:
+        if torch.cuda.is_available():
+            torch.cuda.synchronize()
+        if self.cpu_time:
+            return time.process_time() + sum(os.times()[2:4])  # With its finished children.
+        return time.perf_counter()
 
+    def seconds(self, work: Callable[[], object]) -> float:
+        start = self.now()
+        work()
+        return self.now() - start
 
-def seconds(work: Callable[[], object]) -> float:
-    start = now()
-    work()
-    return now() - start
-
-
-def warm_seconds(work: Callable[[], object]) -> float:
-    """The second run: the first builds kernels for each shape."""
-    work()
-    return seconds(work)
-
-
-def median_seconds(jobs: dict[str, Callable[[], object]], rounds: int = 3) -> dict[str, float]:
-    """After a first run each, the jobs take turns, so that a machine's drift hits all alike."""
-    taken = [[seconds(work) for work in jobs.values()] for _ in range(1 + rounds)][1:]
-    return dict(zip(jobs, map(statistics.median, zip(*taken, strict=True)), strict=True))
-
-
-def peak_flops() -> float:
-    """The best rate of a large matrix product, in the precision that training uses."""
-    device = best_device()
-    size = 8192 if device.type == "cuda" else 2048
-    dtype = torch.bfloat16 if has_fast_bf16(device) else torch.float32
-    matrix = torch.randn(size, size, device=device, dtype=dtype)
-    return 2 * size**3 / min(seconds(lambda: matrix @ matrix.T) for _ in range(10))
+    def first_line(self, command: list[str]) -> float:
+        """CPU time can be read only once the command has ended, so it includes the exit."""
+        start = self.now()
+        with (
+            tempfile.TemporaryFile("w+") as log,
+            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log) as process,
+        ):
+            assert process.stdout
+            process.stdout.readline()
+            answered = self.now()
+            if process.wait():
+                log.seek(0)
+                sys.exit(log.read())
+        return (self.now() if self.cpu_time else answered) - start

@@ -1,33 +1,48 @@
 """cmvfuse's side of the comparison, through the code that the stages run."""
 
+import itertools
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import torch
 from accelerate import PartialState
 
-from benchmarks.speed.clock import now
+from benchmarks.speed.clock import Clock
 from cmvfuse.formats import layout
 from cmvfuse.formats.knowledge_table import KnowledgeTable
-from cmvfuse.model.data.windows import Windows
-from cmvfuse.model.folder import Model, new_model
+from cmvfuse.formats.records import Text
+from cmvfuse.model.folder import READY, new_model
 from cmvfuse.model.prediction.inference import infer
 from cmvfuse.model.training.trainer import Trainer
-from cmvfuse.nn.adapters import AdaptedLinear
-from cmvfuse.settings import Settings
+from cmvfuse.pipeline.analysis import Analyzer
+from cmvfuse.pipeline.features.stage import as_features
+from cmvfuse.pipeline.ingest.segmentation import sentence_rows
+from cmvfuse.project.recipes import recipe_settings
+
+_TABLE = READY / layout.TABLE_COPY
 
 
-def untrained(settings: Settings, features: Path) -> Model:
-    return new_model(settings, KnowledgeTable.load(features / layout.TABLE_COPY), {})
+def features_of(texts: list[Text]) -> pa.Table:
+    """With the `direct` AMR edges and the ready model's knowledge, whatever the recipe."""
+    analyzer = Analyzer(recipe_settings("fast", "rest14", {}), _TABLE, cache=False)
+    return as_features(analyzer.add_views(sentence_rows(texts, "rest14")))
+
+
+def distinct(texts: list[Text], count: int) -> list[str]:
+    """Each ends in its number, so that no parse is reused."""
+    cycle = zip(range(count), itertools.cycle(texts))
+    return [f"{text.text.rstrip('.!? ')} {number}" for number, text in cycle]
 
 
 def epoch_ends(
-    model: Model, table: pa.Table, scored: list[pa.Table]
-) -> tuple[list[float], Trainer]:
-    """Train, predicting `scored` after each epoch. Gives the seconds at the end of each."""
-    start, ends = now(), []
+    clock: Clock, recipe: str, epochs: int, table: pa.Table, scored: list[pa.Table]
+) -> tuple[list[float], int]:
+    """Train, predicting `scored` after each epoch. Gives each one's end, and its aspects."""
+    # Rest14 marks no opinions, so the `train` stage would leave their head out too.
+    changes = {"train.epochs": epochs, "network.find_opinions": "none"}
+    model = new_model(recipe_settings(recipe, "rest14", changes), KnowledgeTable.load(_TABLE), {})
+    start, ends = clock.now(), []
     trainer = Trainer(model, model.read(table), model.settings.train, PartialState())
     corpora = [model.read(split) for split in scored]
 
@@ -35,20 +50,9 @@ def epoch_ends(
         with torch.autocast(model.device.type, torch.bfloat16, trainer.bf16):
             for corpus in corpora:
                 infer(model, corpus)
-        ends.append(now() - start)
+        ends.append(clock.now() - start)
         return {}
 
     with tempfile.TemporaryDirectory() as folder:
         trainer.fit(watch, Path(folder), "benchmark")
-    return ends, trainer
-
-
-def useful_flops(model: Model, windows: Windows) -> float:
-    """One epoch's products in linear layers, on real pieces and words, forward and back."""
-    total = 0.0
-    for name, module in model.network.named_modules():
-        if isinstance(module, torch.nn.Linear | AdaptedLinear):
-            items = windows.lengths if name.startswith("encoder") else windows.ends - windows.starts
-            passes = 3 if module.weight.requires_grad else 2
-            total += 2.0 * passes * module.weight.numel() * float(np.sum(items))
-    return total
+    return ends, trainer.sampler.aspects
