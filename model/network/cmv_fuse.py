@@ -18,7 +18,7 @@ from cmvfuse.model.network.graphs import (
     identity_like,
     semantic_adjacency,
 )
-from cmvfuse.model.network.opinions import OpinionHead
+from cmvfuse.model.network.opinions import Choose, OpinionHead
 from cmvfuse.model.network.types import PairTypes, WordTypes
 from cmvfuse.nn.hardware import without_cudnn_attention
 from cmvfuse.settings.training import NetworkSettings, Views
@@ -98,11 +98,18 @@ class CmvFuse(nn.Module):
             OpinionHead(width=tagged, classes=classes) if settings.opinions else None
         )
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: Batch, choose: Choose | None = None) -> Output:
         with without_cudnn_attention():
-            return self.fuse(self.encoder(batch), batch)
+            return self.fuse(self.encoder(batch), batch, choose=choose)
 
-    def fuse(self, encoded: Tensor, batch: Batch, *, without: str | None = None) -> Output:
+    def fuse(
+        self,
+        encoded: Tensor,
+        batch: Batch,
+        *,
+        without: str | None = None,
+        choose: Choose | None = None,
+    ) -> Output:
         """Everything after the encoder. `without` names a view to strip of its edges or vectors."""
         encoded = self.dropout(encoded)
         words = self.narrow(encoded)
@@ -133,7 +140,7 @@ class CmvFuse(nn.Module):
         tagged = torch.cat([encoded, final], dim=-1) if self.settings.typed else encoded
         verdicts, opinions, links = self.classifier(final).float(), None, None
         if self.opinion_head is not None:
-            opinions, links = self.opinion_head(tagged, pairs, verdicts)
+            opinions, links = self.opinion_head(tagged, pairs, verdicts, choose)
         return Output(
             word_logits=verdicts,
             tag_logits=None if self.tagger is None else self.tagger(tagged).float(),

@@ -1,5 +1,7 @@
 """The heads that find opinion words, and link each to what it judges."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
@@ -7,6 +9,9 @@ from cmvfuse.model.network.types import PAIR_WIDTH
 from cmvfuse.nn.hardware import fp32_on_cpu
 
 _FEW_PAIRS_ARE_LINKS = -2.0
+
+Choose = Callable[[Tensor], Tensor]
+"""From the tags' logits to (batch, words), True on the opinion words whose links are wanted."""
 
 
 class OpinionHead(nn.Module):
@@ -18,7 +23,9 @@ class OpinionHead(nn.Module):
         self.alone = nn.Linear(width, 1 + classes)
         nn.init.constant_(self.link.bias[:1], _FEW_PAIRS_ARE_LINKS)
 
-    def forward(self, states: Tensor, pairs: Tensor, verdicts: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, states: Tensor, pairs: Tensor, verdicts: Tensor, choose: Choose | None = None
+    ) -> tuple[Tensor, Tensor]:
         """Tag the words, and score each as the opinion on each other word.
 
         Args:
@@ -26,6 +33,7 @@ class OpinionHead(nn.Module):
             pairs: (batch, words, words, PAIR_WIDTH), what joins two words.
             verdicts: (batch, words, polarities), each word's logits as an aspect. Its links start
                 from them, and so learn from data that marks no opinions too.
+            choose: score only these words. Each is then a batch's row, with one column.
 
         Returns:
             (batch, words, tags), and (batch, words + 1, words, 1 + polarities): the log odds of a
@@ -33,9 +41,14 @@ class OpinionHead(nn.Module):
             for an aspect that the text does not name.
         """
         aspect, opinion, query, key = self.roles(states).float().chunk(4, dim=-1)
+        tags, alone = self.tagger(states).float(), self.alone(states).float()
+        if choose:
+            rows, places = choose(tags).nonzero().T
+            aspect, query, verdicts = aspect[rows], query[rows], verdicts[rows]
+            opinion, key, alone = (part[rows, places, None] for part in (opinion, key, alone))
+            pairs = pairs[rows, :, places].unsqueeze(2)
         with fp32_on_cpu(states):
             both = torch.addcmul(pairs + aspect[:, :, None], query[:, :, None], key[:, None])
             links = self.link((both + opinion[:, None]).relu()).float()
         links = links + nn.functional.pad(verdicts, (1, 0))[:, :, None]
-        alone = self.alone(states).float()[:, None]
-        return self.tagger(states).float(), torch.cat([links, alone], dim=1)
+        return tags, torch.cat([links, alone[:, None]], dim=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from cmvfuse.model.data.windows import Windows, place_windows
 from cmvfuse.model.folder import Model, load_model
 from cmvfuse.model.network.cmv_fuse import Output
 from cmvfuse.model.network.encoder import mean_over
-from cmvfuse.model.prediction.links import FoundOpinions, generous_tags
+from cmvfuse.model.prediction.links import FoundOpinions, generous_tags, opinion_words
 from cmvfuse.model.prediction.spans import Spans, read_spans
 from cmvfuse.nn.bert import Bert
 from cmvfuse.nn.hardware import best_device, without_cudnn_attention
@@ -116,7 +117,7 @@ def infer(model: Model, corpus: Corpus, *, extract: bool = False) -> Answers:
 
     def answer(part: Windows) -> tuple[Windows, Batch, Output]:
         batch = _batch_of(model, corpus, part)
-        return part, batch, network(batch)
+        return part, batch, network(batch, partial(opinion_words, batch.tags >= 0))
 
     parts = _parts(model, windows if extract else windows[counts > 0])
     for part, batch, output in map_in_lanes(answer, parts, model.device):

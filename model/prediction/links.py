@@ -22,6 +22,10 @@ def generous_tags(logits: Tensor) -> Tensor:
     return torch.where(best + _TAGGING_BONUS > logits[..., OUTSIDE], tags + OUTSIDE + 1, OUTSIDE)
 
 
+def opinion_words(core: Tensor, tag_logits: Tensor) -> Tensor:
+    return core & (generous_tags(tag_logits) != OUTSIDE)
+
+
 class Link(NamedTuple):
     word_start: int
     word_end: int
@@ -41,12 +45,12 @@ class FoundOpinions:
         """For each opinion word, its window's start, and its links to those words and to none."""
 
     def add(self, windows: Windows, core: Tensor, tag_logits: Tensor, link_logits: Tensor) -> None:
-        tags = generous_tags(tag_logits)
-        chosen = core & (tags != OUTSIDE)
+        """`link_logits` are those of the `opinion_words` alone."""
+        tags, chosen = generous_tags(tag_logits), opinion_words(core, tag_logits)
         rows, places = chosen.nonzero().cpu().numpy().T
         starts, ends = windows.starts[rows], windows.ends[rows]
         self._tags[starts + places] = tags[chosen].cpu().numpy()
-        links = link_logits.transpose(1, 2)[chosen].cpu().numpy()
+        links = link_logits[:, :, 0].cpu().numpy()
         for start, end, place, scores in zip(starts, ends, places, links, strict=True):
             self._scores[int(start + place)] = start, scores[: end - start], scores[-1]
 
