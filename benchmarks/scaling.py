@@ -2,6 +2,7 @@
 
 python -m benchmarks.scaling stages 10000 100000
 python -m benchmarks.scaling commands 1 1000 50000 --kind tweets
+python -m benchmarks.scaling crowded
 """
 
 import itertools
@@ -13,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -33,7 +35,7 @@ _FIRST_STEPS = 320
 """Aspects to train on. The whole corpus is loaded all the same."""
 _FROM_PYTHON = """
 import json, sys, cmvfuse
-cmvfuse.load().predict([json.loads(line)["text"] for line in open(sys.argv[1])])
+cmvfuse.load(sys.argv[2]).predict([json.loads(line)["text"] for line in open(sys.argv[1])])
 """
 
 
@@ -116,21 +118,45 @@ def stages(
 
 @app.command()
 def commands(
-    sizes: list[int], mirror: Mirror, kind: Kind = Kind.reviews, only: list[str] | None = None
+    sizes: list[int],
+    mirror: Mirror,
+    kind: Kind = Kind.reviews,
+    only: list[str] | None = None,
+    model: str = "ready",
 ) -> None:
     """Each command, and prediction from Python, start-up included."""
+    given = ["in.jsonl", "--model", model]
     every = {
         "convert": ["cmvfuse", "convert", "in.jsonl"],
         "analyze": ["cmvfuse", "analyze", "in.jsonl", "--amr-backend", "direct"],
-        "predict": ["cmvfuse", "predict", "in.jsonl"],
-        "explain": ["cmvfuse", "explain", "in.jsonl", "-o", "report.html"],
-        "python": [sys.executable, "-c", _FROM_PYTHON, "in.jsonl"],
+        "predict": ["cmvfuse", "predict", *given, "-o", "out.jsonl"],
+        "themes": ["cmvfuse", "predict", *given, "-o", "out.parquet", "--themes", "auto"],
+        "ray": ["cmvfuse", "predict", *given, "-o", "out.jsonl", "--engine", "ray"],
+        "report": ["cmvfuse", "report", *given, "-o", "report.html"],
+        "evaluate": ["cmvfuse", "evaluate", *given],
+        "explain": ["cmvfuse", "explain", *given, "-o", "why.html"],
+        "python": [sys.executable, "-c", _FROM_PYTHON, "in.jsonl", model],
     }
     for size in sizes:
         with tempfile.TemporaryDirectory() as name:
             write_corpus(Path(name) / "in.jsonl", mirror, kind, size)
             for label in only or every:
                 measure(label, size, every[label], Path(name))
+
+
+@app.command()
+def crowded(mirror: Mirror, size: int = 500, model: str = "ready") -> None:
+    """`predict` on one thread and on all, while a loop keeps each core busy."""
+    busy = [sys.executable, "-c", "while True: pass"]
+    cores = os.process_cpu_count() or 1
+    with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
+        write_corpus(Path(name) / "in.jsonl", mirror, Kind.reviews, size)
+        for _ in range(cores):
+            stack.callback(stack.enter_context(subprocess.Popen(busy)).kill)
+        for threads in (1, cores):
+            os.environ["OMP_NUM_THREADS"] = str(threads)
+            command = ["cmvfuse", "predict", "in.jsonl", "--model", model]
+            measure(f"{threads} of {cores} threads", size, command, Path(name))
 
 
 if __name__ == "__main__":

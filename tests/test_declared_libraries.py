@@ -68,7 +68,8 @@ def installed_by(requirements):
 
 def test_every_imported_library_is_a_dependency():
     folders = "src/cmvfuse", "pipeline", "model", "benchmarks"
-    assert undeclared(folders, PROJECT["dependencies"]) == {"ray", "polars"}  # The user's own.
+    # The user's own, and a rival that one benchmark times.
+    assert undeclared(folders, PROJECT["dependencies"]) == {"ray", "polars", "setfit"}
     assert "ray" in names(PROJECT["optional-dependencies"]["ray"])
 
 

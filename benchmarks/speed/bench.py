@@ -28,6 +28,12 @@ _GPU_REVIEWS = 20_000
 _PAPER_EPOCHS = 15
 
 
+def rest14(split: str) -> list[Text]:
+    """Its sentences that have aspects."""
+    path = find_files("rest14", Settings().ingest)[split].path
+    return [text for text in read_texts(path) if text.aspects]
+
+
 class Bench:
     def __init__(self, models: list[str], *, cpu_time: bool) -> None:
         device = best_device()
@@ -40,11 +46,7 @@ class Bench:
                 "our prediction": choose_precision(device, int8=True),
             },
         }
-        files = find_files("rest14", Settings().ingest)
-        self.train, self.test = (
-            [text for text in read_texts(files[split].path) if text.aspects]
-            for split in ("train", "test")
-        )
+        self.train, self.test = rest14("train"), rest14("test")
 
     def record(self, job: str, who: str, aspects: int, taken: float, **more: float) -> None:
         rates, rate = self.figures.setdefault(job, {}), aspects / taken

@@ -30,7 +30,7 @@ def spin_briefly() -> None:
     Its OpenMP reads the variable as torch is imported.
     """
     if "OMP_WAIT_POLICY" not in os.environ:
-        os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+        os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 
 @contextmanager
