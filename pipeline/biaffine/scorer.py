@@ -94,16 +94,30 @@ class PairScorer(nn.Module):
         """Score the labels of `pairs`, (3, pairs): sentence, left, right. Gives (pairs, labels)."""
         offsets = pairs[0] * positions.shape[1]
         left, right = (
-            nn.functional.pad(side(positions).flatten(0, 1), (0, 1), value=1).index_select(0, at)
+            _with_one(side(positions).flatten(0, 1)).index_select(0, at)
             for side, at in (
                 (self.label_left, offsets + pairs[1]),
                 (self.label_right, offsets + pairs[2]),
             )
         )
-        weight = self.label.weight
-        halfway = nn.functional.linear(right, weight.flatten(0, 1)).unflatten(1, weight.shape[:2])
-        return (halfway * left[:, None]).sum(-1)
+        return (self._halfway(right) * left[:, None]).sum(-1)
 
     def best_labels(self, positions: Tensor, pairs: Tensor) -> list[str]:
-        scores = self.label_scores(positions, pairs.to(positions.device))
+        """The best of `label_scores`. Pairs share their ends, so each end is worked on once."""
+        rows, lefts, rights = pairs.to(positions.device)
+        flat, offsets = positions.flatten(0, 1), rows * positions.shape[1]
+        (lefts, to_left), (rights, to_right) = (
+            (offsets + ends).unique(return_inverse=True) for ends in (lefts, rights)
+        )
+        left = _with_one(self.label_left(flat[lefts])).index_select(0, to_left)
+        halfway = self._halfway(_with_one(self.label_right(flat[rights])))
+        scores = halfway.index_select(0, to_right).mul_(left[:, None]).sum(-1)
         return [self.labels[index] for index in scores.argmax(-1).tolist()]
+
+    def _halfway(self, right: Tensor) -> Tensor:
+        weight = self.label.weight
+        return nn.functional.linear(right, weight.flatten(0, 1)).unflatten(1, weight.shape[:2])
+
+
+def _with_one(states: Tensor) -> Tensor:
+    return nn.functional.pad(states, (0, 1), value=1)

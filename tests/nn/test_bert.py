@@ -58,6 +58,15 @@ def test_it_equals_transformers_on_each_sequence(tmp_path, monkeypatch, kind):
     assert_equal_to(theirs, ours)  # As on a GPU.
 
 
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_a_gpu_gives_the_same(tmp_path):
+    theirs, ours = saved(tmp_path, "roberta"), lean.load_bert(str(tmp_path)).cuda()
+    assert_equal_to(
+        theirs, lambda ids, sizes, types: ours(ids.cuda(), sizes, types.cuda()).cpu(), 1e-3
+    )
+
+
 def test_bf16_stays_close(tmp_path, monkeypatch):
     theirs, ours = saved(tmp_path, "bert"), lean.load_bert(str(tmp_path))
     if not prepacking.can_pack(CPU):

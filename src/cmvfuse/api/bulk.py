@@ -54,7 +54,10 @@ class Job:
 
     def identity(self) -> str:
         """Stands for all that decides a text's answer, but for the text and the processor."""
-        return digest_values(digest_path(self.folder()), installed_revisions(), self.extract)
+        from cmvfuse.nn.precision import asked_precision
+
+        options = self.extract, asked_precision()
+        return digest_values(digest_path(self.folder()), installed_revisions(), options)
 
 
 @contextmanager
@@ -130,8 +133,8 @@ def _answered(
 def _answerer(job: Job, expected: str | None = None) -> Callable[[Chunk], Answers]:
     if expected and job.identity() != expected:
         raise ModelError(
-            "a worker of Ray has another model, or another release of cmvfuse",
-            "give every node the same release, and the model at the same place.",
+            "a worker of Ray has another model, precision or release of cmvfuse",
+            "give every node the same release and CMVFUSE_PRECISION, and the model at one path.",
         )
     predictor = cmvfuse.load(job.model, cache=job.cache)
 

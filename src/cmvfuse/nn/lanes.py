@@ -6,6 +6,7 @@ thread that another job holds up delays its own batch, and not every step of all
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
 
 import torch
 
@@ -23,14 +24,17 @@ def map_in_lanes[Item, Result](
     if lanes == 1 or device.type != "cpu" or torch.is_autocast_enabled("cpu"):
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(lanes, initializer=_use_threads, initargs=(threads // lanes,))
+    pool = ThreadPoolExecutor(lanes, initializer=_use_threads, initargs=(threads // lanes, threads))
     try:
         yield from pool.map(work, items, buffersize=2 * lanes)
     finally:
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)  # The lanes also set the count for threads yet to start.
 
 
-def _use_threads(count: int) -> None:
+def _use_threads(count: int, usual: int) -> None:
     torch.get_num_threads()  # A thread's first use of torch would overrule its own count.
     torch.set_num_threads(count)
+    # That is now also the count for threads yet to start, and only another thread can undo it.
+    undoing = Thread(target=torch.set_num_threads, args=[usual])
+    undoing.start()
+    undoing.join()

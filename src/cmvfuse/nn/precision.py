@@ -11,6 +11,13 @@ from cmvfuse.nn.prepacking import can_pack
 VARIABLE = "CMVFUSE_PRECISION"
 
 
+def asked_precision() -> str:
+    asked = os.environ.get(VARIABLE) or "auto"
+    if asked not in ("auto", "int8", "bf16", "fp32"):
+        raise SettingsError(f"{VARIABLE} is {asked}", "set it to auto, int8, bf16 or fp32.")
+    return asked
+
+
 def choose_precision(device: torch.device, *, int8: bool | None) -> str:
     """The quickest of int8, bf16 and fp32 that the device has, and that the variable allows.
 
@@ -18,9 +25,7 @@ def choose_precision(device: torch.device, *, int8: bool | None) -> str:
         int8: True where it is known to keep the labels, None where it is unmeasured and so only
             on request, and False for an encoder that cannot have it.
     """
-    asked = os.environ.get(VARIABLE) or "auto"
-    if asked not in ("auto", "int8", "bf16", "fp32"):
-        raise SettingsError(f"{VARIABLE} is {asked}", "set it to auto, int8, bf16 or fp32.")
+    asked = asked_precision()
     wants_int8 = int8 is not False if asked == "int8" else int8 and asked == "auto"
     if wants_int8 and _has_fast_int8(device):
         return "int8"

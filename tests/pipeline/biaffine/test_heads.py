@@ -88,6 +88,8 @@ def test_pairs_get_the_scores_of_supars_layers():
     full = labels(scorer.label_left(states), scorer.label_right(states)).permute(0, 2, 3, 1)
     pairs = torch.tensor([[0, 1, 1], [1, 3, 0], [2, 0, 3]])
     torch.testing.assert_close(scorer.label_scores(states, pairs), full[tuple(pairs)])
+    pairs = torch.cartesian_prod(*map(torch.arange, full.shape[:3])).T
+    assert scorer.best_labels(states, pairs) == ["abc"[best] for best in full.argmax(-1).flatten()]
 
 
 def test_edges_are_the_pairs_likelier_than_the_threshold_in_their_better_direction():
