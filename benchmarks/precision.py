@@ -1,4 +1,4 @@
-"""How far the default precision's answers agree with fp32's, on an even sample of labelled files.
+"""How far the answers in int8 or bf16 agree with fp32's, on an even sample of labelled files.
 
 python -m benchmarks.precision DEV_FILE... --model small
 """
@@ -19,7 +19,7 @@ from cmvfuse.pipeline.ingest.readers import read_texts
 
 
 def main(
-    files: list[Path], model: str = "ready", per_file: int = 150, precision: str = "auto"
+    files: list[Path], model: str = "ready", per_file: int = 150, precision: str = "int8"
 ) -> None:
     texts = []
     for file in files:

@@ -12,6 +12,8 @@ import cmvfuse
 from benchmarks.speed import ours, stock
 from benchmarks.speed.clock import Clock
 from cmvfuse.formats.records import Text
+from cmvfuse.model.folder import find_model
+from cmvfuse.model.prediction.inference import keeps_labels_in_int8
 from cmvfuse.nn.hardware import best_device, describe, has_fast_bf16
 from cmvfuse.nn.precision import choose_precision
 from cmvfuse.pipeline.ingest.datasets import find_files
@@ -43,9 +45,12 @@ class Bench:
             "clock": "CPU time" if cpu_time else "wall",
             "precision": {
                 "baseline, and all training": "bf16" if has_fast_bf16(device) else "fp32",
-                "our prediction": choose_precision(device, int8=True),
+                "parser": choose_precision(device, int8=True),
             },
         }
+        for model in models:
+            measured = keeps_labels_in_int8(find_model(model))
+            self.figures["precision"][model] = choose_precision(device, int8=measured or None)
         self.train, self.test = rest14("train"), rest14("test")
 
     def record(self, job: str, who: str, aspects: int, taken: float, **more: float) -> None:
