@@ -1,6 +1,5 @@
 """The `cmvfuse` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
-import atexit
 import gc
 import sys
 from typing import Annotated
@@ -50,7 +49,6 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(50_000)  # At Python's 700, collecting is an eighth of the imports' time.
-    atexit.register(gc.freeze)  # Or the exit would collect all of torch's objects.
     limit_kernel_cache()
     spin_briefly()
     clean_up_when_told_to_end()
