@@ -59,6 +59,10 @@ def write_page(
     return limit
 
 
+def _percent(share: float, digits: int = 1) -> str:
+    return f"{share:.{digits}%}"
+
+
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -79,7 +83,7 @@ def _template() -> Template:
         "VIEWS": _PLAIN_NAMES | {v.name: v.label for v in VIEWS if v.name not in _PLAIN_NAMES},
     }
     environment.filters |= {
-        "percent": lambda share, digits=1: f"{share:.{digits}%}",
+        "percent": _percent,
         "points": lambda change: f"{100 * change:+z.1f}".replace("-", "−").replace("+0.0", "0.0"),
         "likeliest": lambda chances: max(chances, key=chances.get),
     }

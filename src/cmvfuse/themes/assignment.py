@@ -44,6 +44,7 @@ class Themes:
         self._examples = {words.lower(): theme.name for theme in wanted for words in theme.examples}
         names = [theme.name for theme in wanted] or [topic.theme for topic in topics]
         self.names = [name for name in dict.fromkeys(names) if name != OTHER]
+        """As listed, or those that were found. "other" is not among them."""
 
     def assign(self, predictions: Iterable[Prediction]) -> Iterator[Prediction]:
         """The same predictions, with themes. An opinion has the theme of its aspect, if any."""

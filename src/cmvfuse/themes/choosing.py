@@ -11,8 +11,8 @@ from cmvfuse.themes.mentions import Mention
 from cmvfuse.themes.topics import Likeness, Topic
 
 # Weights, beside the thing's own of 1. Each pair is for a named thing and for an unnamed one.
-_OPINION = (0.9, 0.3)
-_CLAUSE = (0.65, 0.95)
+_OPINION = np.array([0.9, 0.3])
+_CLAUSE = np.array([0.65, 0.95])
 _OUTWEIGHING = 1.05
 """Added to the opinion's weight, for a topic that judges anything."""
 _HEAD = 0.25
@@ -27,7 +27,7 @@ _SHARPNESS = 20
 """From scores to the logarithms of chances."""
 _CLEAR_LEAD = 0.2
 """With this lead over every other theme, a mention's clause is not read. Clauses cost the most."""
-_FAINT = (0.4, 0.3)
+_FAINT = np.array([0.4, 0.3])
 """A mention with nothing as like its theme as this is "other"."""
 _LIKE_THE_WHOLE = 0.55
 """A thing that is less like "overall" is a part that the themes lack, unless it is a name."""
@@ -64,26 +64,27 @@ class Chooser:
 
     def _weigh(self, mentions: Sequence[Mention]) -> tuple[np.ndarray, np.ndarray]:
         """Each topic's score, and whether it is like enough: (mentions, topics) each."""
-        named = np.array([bool(mention.thing) for mention in mentions], bool)[:, None]
+        unnamed: np.ndarray = np.array([not each.thing for each in mentions], int)[:, None]
+        named: np.ndarray = 1 - unnamed
         thing = self._like([(each.thing,) if each.thing else () for each in mentions])
         head = self._like([(each.head,) if each.thing else () for each in mentions])
         thing += _HEAD * (head - thing)
         opinion = self._like([mention.opinions for mention in mentions])
 
-        as_whole = np.maximum(thing, (thing[:, :1] - _OF_THE_WHOLE) * self._judges_whole)
-        weights = np.where(named, _OPINION[0] + _OUTWEIGHING * self._judges_anything, _OPINION[1])
+        # The steps are typed because mypy takes minutes over nested numpy overloads.
+        of_whole: np.ndarray = (thing[:, :1] - _OF_THE_WHOLE) * self._judges_whole
+        scores: np.ndarray = np.maximum(thing, of_whole)
         # "Great" says nothing of what a named thing is, so only what is more telling counts.
-        telling = np.where(named, np.maximum(opinion - opinion[:, :1], 0), opinion)
-        scores = as_whole + weights * telling
+        telling: np.ndarray = (opinion - named * opinion[:, :1]).clip(min=0)
+        scores += (_OPINION[unnamed] + _OUTWEIGHING * named * self._judges_anything) * telling
 
         unclear = self._lead(scores) < _CLEAR_LEAD
         clause = np.zeros_like(thing)
         clause[unclear] = self._like([(each.clause,) for each in compress(mentions, unclear)])
-        scores += np.where(named, *_CLAUSE) * clause
+        scores += _CLAUSE[unnamed] * clause
 
-        fits = np.maximum.reduce([thing, opinion * (telling > 0), clause]) >= np.where(
-            named, *_FAINT
-        )
+        faint: np.ndarray = _FAINT[unnamed]
+        fits: np.ndarray = (thing >= faint) | (clause >= faint) | (opinion >= faint) & (telling > 0)
         is_part = [bool(mention.thing) and not mention.is_name for mention in mentions]
         fits[np.ix_(is_part, self._is_overall)] = False
         return scores, fits | (self._is_listed & (thing >= _LIKE_THE_WHOLE))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from cmvfuse.themes.choosing import Chooser
 from cmvfuse.themes.embedding import Embedder
@@ -24,9 +25,8 @@ _SAME_SUBJECT = 0.62
 
 def found_topics(sample: Sequence[Mention], embed: Embedder) -> list[Topic]:
     topics = [*common_topics(), *_own_topics(sample, embed)]
-    chosen = Chooser(_each_alone(topics, {topic.key for topic in topics}), sample, embed).choose(
-        sample
-    )
+    every = _each_alone(topics, {topic.key for topic in topics})
+    chosen = Chooser(every, sample, embed).choose(sample)
     counts, clear = Counter(chosen), _clear_counts(sample, chosen, topics, embed)
     fewest = _SMALLEST_SHARE * len(sample)
     kept = [
@@ -65,11 +65,9 @@ def _own_topics(sample: Sequence[Mention], embed: Embedder) -> list[Topic]:
     heads = {mention.thing: mention.head for mention in sample}
     terms = [term for term, _ in counts.most_common(_MOST_TERMS)]
     likeness = Likeness(common_topics())
-    is_new = [
-        likeness.nearest(embed(words)).max(axis=1) < _KNOWN
-        for words in (terms, [heads[term] for term in terms])
-    ]
-    terms = [term for term, *new in zip(terms, *is_new, strict=True) if all(new)]
+    as_terms = likeness.nearest(embed(terms)).max(axis=1)
+    as_heads = likeness.nearest(embed([heads[term] for term in terms])).max(axis=1)
+    terms = list(compress(terms, (as_terms < _KNOWN) & (as_heads < _KNOWN)))
     vectors = embed(terms)
 
     groups: dict[int, list[int]] = {}

@@ -22,8 +22,8 @@ def listed_topics(wanted: Sequence[Theme], wholes: Sequence[str], embed: Embedde
         wholes: what the file's reviews are reviews of.
     """
     themes: dict[str, str] = {}
-    for key, theme in _claims([each for each in wanted if each.name != OTHER], wholes, embed):
-        themes.setdefault(key, theme)
+    for key, name in _claims([each for each in wanted if each.name != OTHER], wholes, embed):
+        themes.setdefault(key, name)
 
     common = common_topics()
     exact = {(topic.key, name) for topic in common for name in (*topic.names, *topic.wholes)}
