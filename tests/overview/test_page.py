@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
@@ -211,19 +212,25 @@ def test_reviews_with_no_verdict_at_all_make_a_page(opened, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_full_page_opens_in_two_seconds_with_exact_counts(opened, tmp_path):
+def test_a_full_page_opens_in_two_seconds_with_exact_counts(browser, opened, tmp_path):  # noqa: F811
     rare = review(("smell", "lining", "musty", "negative", 1), product="Hat", date="1/1/2024")
     reviews = [*shop(21_000, lead="We wore it on a long walk by the sea. " * 10), rare]
     cmvfuse.report(reviews, out := tmp_path / "large.html", by=["product", "date"])
 
-    def seconds_to_open(address):
-        start = time.perf_counter()
-        opened(address, out).evaluate("new Promise(requestAnimationFrame)")
-        return time.perf_counter() - start
+    # The time of all Chromium's processes together is what one free core would take. The clock
+    # also counts whatever else the machine is doing.
+    session = browser.new_browser_cdp_session()
 
-    seconds = [min(seconds_to_open(address) for _ in range(3)) for address in ("", "quotes")]
-    print("Summary: {:.2f} s. Quotes: {:.2f} s.".format(*seconds), out.stat().st_size, "bytes")
-    assert max(seconds) < 2
+    def used():
+        processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+        return Counter({process["id"]: process["cpuTime"] for process in processes})
+
+    for address in ("summary", "quotes"):
+        before, start = used(), time.perf_counter()
+        opened(address, out).evaluate("new Promise(requestAnimationFrame)")
+        clock, work = time.perf_counter() - start, (used() - before).total()
+        print(f"{address}: {work:.2f} s of processor time, and {clock:.2f} s by the clock")
+        assert 0 < work < 2
 
     page, count = opened("", out), counted(reviews)["fit", "negative"]
     assert page.locator(FIT_BAR).inner_text().strip() == f"{count:,}"
