@@ -9,12 +9,14 @@ import random
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import batched, chain
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
 
 import pyarrow as pa
 import typer
+import yaml
 
 from cmvfuse.api.predictor import Predictor
 from cmvfuse.formats import layout
@@ -72,7 +74,8 @@ class Trial:
         if kind == "one-aspect":
             return (replace(text, aspects=text.aspects[:1], opinions=()) for text in texts)
         asked = (Text(text.id, text.text) if kind == "sheet" else text for text in texts)
-        answers = self.predictor.stream(asked, early=True)
+        few = batched(asked, 16, strict=False)  # Only the first are needed.
+        answers = chain.from_iterable(map(self.predictor.stream, few))
         return map(_as_sheet if kind == "sheet" else _mistakes, texts, answers, strict=True)
 
     def retrain(self, table: pa.Table, root: Path, changes: Changes) -> Path:
@@ -139,16 +142,18 @@ def main(
     model: str = "small",
     split: str = "test",
     texts: int = 200,
-    keep: float = 1.0,
+    change: Annotated[list[str] | None, typer.Option(help="Such as train.losses.keep=0.")] = None,
 ) -> None:
     """Print a table of the means over the trades."""
+    pairs = (each.partition("=") for each in change or ())
+    changes = {key: yaml.safe_load(value) for key, _, value in pairs}
     trial = Trial(model, mirror, split, texts)
     rows = {"before": [trial.scores(find_model(model), trade) for trade in TRADES]}
     for kind in KINDS:
         for trade in TRADES:
             with tempfile.TemporaryDirectory() as root:
                 table = trial.corrections(trade, kind, seed=0)
-                trained = trial.retrain(table, Path(root), {"train.losses.keep": keep})
+                trained = trial.retrain(table, Path(root), changes)
                 rows.setdefault(kind, []).append(trial.scores(trained, trade))
     figures = list(rows["before"][0])
     print(f"| | {' | '.join(figures)} |")

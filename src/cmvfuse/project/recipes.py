@@ -23,6 +23,13 @@ _INPUTS = (
     "align_amr",
     "train_knowledge",
 )
+_GENTLE_RATES = {
+    "train.learning_rate": 0.000025,
+    "train.adapter_learning_rate": 0.0001,
+    "train.fusion_learning_rate": 0.00025,
+    "train.label_learning_rate": 0.0025,
+}
+"""A quarter of those that train a model from its bare encoder."""
 
 
 def recipe_changes(name: str, dataset: str) -> Changes:
@@ -46,7 +53,7 @@ def starting_changes(name: str, folder: Path) -> Changes:
     }
     if name in READY_MODELS:
         changes["train_knowledge.model"] = name
-    return changes | {"train.start_from": name}
+    return changes | _GENTLE_RATES | {"train.start_from": name}
 
 
 def recipe_settings(name: str, dataset: str, changes: Changes) -> Settings:
