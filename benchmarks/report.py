@@ -1,4 +1,4 @@
-"""Time and peak memory of `cmvfuse report`, less the model, as the input grows.
+"""Time and peak memory of `cmvfuse report`, less the model, and how soon its page opens.
 
 python -m benchmarks.report 10000 100000
 
@@ -8,6 +8,7 @@ model's answers. The files are left in the working folder.
 
 import random
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -17,6 +18,7 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.browser import chromium
 from benchmarks.scaling import Mirror, measure
 from cmvfuse.formats.records import Text
 from cmvfuse.formats.results import AspectPrediction, OpinionPrediction, Prediction
@@ -72,6 +74,16 @@ def main(
         for name in (f"report-{size}.html", f"report-{size}.xlsx"):
             command = [sys.executable, "-m", "benchmarks.report", str(size), "--out", name]
             measure(name, size, [*command, "--mirror", str(mirror)], Path.cwd())
+        _time_opening(Path(f"report-{size}.html"))
+
+
+def _time_opening(page: Path) -> None:
+    with chromium() as browser:
+        for part in ("summary", "quotes"):
+            tab, start = browser.new_page(offline=True), time.perf_counter()
+            tab.goto(f"{page.resolve().as_uri()}#{part}")
+            tab.evaluate("new Promise(requestAnimationFrame)")
+            print(f"{page.name} opens at its {part} in {time.perf_counter() - start:.2f} s")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from torch import Tensor
 from cmvfuse.errors import ModelError, StorageError, check_format_version
 from cmvfuse.formats.checksums import CHECKSUMS, damaged, verify_checksums, writing_with_checksums
 from cmvfuse.formats.knowledge_table import KnowledgeTable
-from cmvfuse.formats.layout import BUNDLED, TABLE_COPY
+from cmvfuse.formats.layout import READY_MODELS, TABLE_COPY
 from cmvfuse.formats.roles import ROLES, UNKNOWN
 from cmvfuse.formats.shards import Provenance
 from cmvfuse.model.data.corpus import Corpus, build_corpus
@@ -40,7 +40,6 @@ _BEFORE_THE_SETTING = {
     "find_opinions": "none",
     "name_emoji": False,
 }
-READY = BUNDLED / "sentiment"
 
 _DESCRIPTION = "model.json"
 _WEIGHTS = "model.safetensors"
@@ -122,12 +121,14 @@ def save_model(model: Model, folder: Path) -> None:
 
 
 def find_model(name: str | Path | None) -> Path:
-    """The folder of a trained model: the ready one for None or "ready"."""
+    """The folder of a trained model: a bundled one for "small", "ready" or None."""
     if not isinstance(name, str | Path | None):
         raise ModelError(
-            f"the model is {name!r}", 'name "ready", or the folder of a trained model.'
+            f"the model is {name!r}", 'name "ready", "small", or the folder of a trained model.'
         )
-    folder = READY if name is None or name == "ready" else Path(name).expanduser()
+    name = "ready" if name is None else name
+    is_bundled = isinstance(name, str) and name in READY_MODELS
+    folder = READY_MODELS[str(name)] if is_bundled else Path(name).expanduser()
     if not (folder / _DESCRIPTION).is_file():
         raise ModelError(
             f"{folder} is not a model folder: it has no {_DESCRIPTION}",

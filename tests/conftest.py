@@ -1,8 +1,11 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from benchmarks.browser import chromium
 
 os.environ |= {
     "DVC_NO_ANALYTICS": "1",
@@ -71,3 +74,11 @@ def hub(tmp_path_factory):
 
     with serving_hub(tmp_path_factory.mktemp("hub_cache")) as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    with chromium() as launched:
+        yield launched

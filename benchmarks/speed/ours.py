@@ -12,7 +12,7 @@ from benchmarks.speed.clock import Clock
 from cmvfuse.formats import layout
 from cmvfuse.formats.knowledge_table import KnowledgeTable
 from cmvfuse.formats.records import Text
-from cmvfuse.model.folder import READY, new_model
+from cmvfuse.model.folder import new_model
 from cmvfuse.model.prediction.inference import infer
 from cmvfuse.model.training.trainer import Trainer
 from cmvfuse.pipeline.analysis import Analyzer
@@ -20,7 +20,7 @@ from cmvfuse.pipeline.features.stage import as_features
 from cmvfuse.pipeline.ingest.segmentation import sentence_rows
 from cmvfuse.project.recipes import recipe_settings
 
-_TABLE = READY / layout.TABLE_COPY
+_TABLE = layout.READY_MODELS["ready"] / layout.TABLE_COPY
 
 
 def features_of(texts: list[Text]) -> pa.Table:

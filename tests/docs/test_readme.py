@@ -58,7 +58,7 @@ def newcomer(wheel, tmp_path):
 
 def test_the_wheel_holds_one_package_of_a_bounded_size(wheel):
     assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {"cmvfuse"}
-    assert sum(file.file_size for file in wheel.infolist() if "/bundled/" in file.filename) <= 40e6
+    assert sum(file.file_size for file in wheel.infolist() if "/bundled/" in file.filename) <= 70e6
 
 
 @pytest.mark.slow
@@ -71,7 +71,8 @@ def test_predicting(newcomer):
         for name in ("reviews.csv", "results.csv")
     )
     assert sum(map(str.__eq__, given, predicted, strict=True)) > 0.8 * len(given)
-    assert b"<svg" in newcomer.read("report.html")
+    assert b"What people praise and complain about" in newcomer.read("report.html")
+    assert b"<svg" in newcomer.read("why.html")
 
 
 @pytest.mark.slow

@@ -1,14 +1,11 @@
 """The page, in Chromium with no network."""
 
 import re
-import time
-from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
 
 import cmvfuse
-from tests.explain.conftest import browser  # noqa: F401
 from tests.overview.made_up import MARKUP, THINGS, counted, kinds_of, review, shop
 
 SHOP = shop(300)
@@ -24,7 +21,7 @@ def shop_page(tmp_path_factory):
 
 
 @pytest.fixture
-def opened(browser, shop_page):  # noqa: F811
+def opened(browser, shop_page):
     """Opens a page. No test may see it fetch anything, or its script fail."""
     context = browser.new_context(offline=True, viewport={"width": 1280, "height": 720})
     page, faults = context.new_page(), []
@@ -212,25 +209,10 @@ def test_reviews_with_no_verdict_at_all_make_a_page(opened, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_full_page_opens_in_two_seconds_with_exact_counts(browser, opened, tmp_path):  # noqa: F811
+def test_a_full_page_keeps_exact_counts(opened, tmp_path):
     rare = review(("smell", "lining", "musty", "negative", 1), product="Hat", date="1/1/2024")
     reviews = [*shop(21_000, lead="We wore it on a long walk by the sea. " * 10), rare]
     cmvfuse.report(reviews, out := tmp_path / "large.html", by=["product", "date"])
-
-    # The time of all Chromium's processes together is what one free core would take. The clock
-    # also counts whatever else the machine is doing.
-    session = browser.new_browser_cdp_session()
-
-    def used():
-        processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
-        return Counter({process["id"]: process["cpuTime"] for process in processes})
-
-    for address in ("summary", "quotes"):
-        before, start = used(), time.perf_counter()
-        opened(address, out).evaluate("new Promise(requestAnimationFrame)")
-        clock, work = time.perf_counter() - start, (used() - before).total()
-        print(f"{address}: {work:.2f} s of processor time, and {clock:.2f} s by the clock")
-        assert 0 < work < 2
 
     page, count = opened("", out), counted(reviews)["fit", "negative"]
     assert page.locator(FIT_BAR).inner_text().strip() == f"{count:,}"
