@@ -41,16 +41,5 @@ class PairTypes(nn.Module):
         ids = [distances[None, :, :, None].expand(rows, -1, -1, -1)]
         ids += [(own.int() + self.firsts[view]) * (own > 0) for view, own in paths.items()]
         bags = torch.cat(ids, dim=-1).flatten(0, 2)
-        if self.training and bags.is_cuda:
-            sums = _sum_by_product(bags, self.label_vectors)
-        else:
-            sums = nn.functional.embedding_bag(bags, self.label_vectors, mode="sum", padding_idx=0)
+        sums = nn.functional.embedding_bag(bags, self.label_vectors, mode="sum", padding_idx=0)
         return sums.view(rows, count, count, PAIR_WIDTH)
-
-
-def _sum_by_product(bags: Tensor, vectors: Tensor) -> Tensor:
-    """On a GPU, `embedding_bag`'s gradient adds up a row's millions of uses one after another."""
-    table = nn.functional.pad(vectors[1:], (0, 0, 1, -len(vectors) % 8))
-    kind = torch.bfloat16 if torch.is_autocast_enabled(bags.device.type) else vectors.dtype
-    members = bags.new_zeros((len(bags), len(table)), dtype=kind).scatter_(1, bags.long(), 1)
-    return (members @ table).float()

@@ -1,16 +1,13 @@
 """Which windows each training step sees. The seed and the epoch decide it, so a run can resume."""
 
-import itertools
 import math
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import torch
-from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from cmvfuse.errors import InputError
 from cmvfuse.formats import roles
@@ -28,26 +25,13 @@ _BATCHES_SORTED_TOGETHER = 50
 # A CPU compiles kernels for each shape and keeps only so many; a GPU records a graph for each.
 _PIECE_SIZES = (*range(6, 32, 2), *range(32, 64, 4), *range(64, 128, 8), *range(128, 513, 32))
 _WORD_SIZES = (*range(8, 32, 4), *range(32, 64, 8), *range(64, 128, 16), *range(128, 513, 32))
-_GRAPH_SIZES = (16, 32, 48, 64, 96, 128, 192, 256, 512)
+_GRAPH_SIZES = (16, 32, 48, 64, 128, 256, 512)
 
 
 class _WindowSet(NamedTuple):
     corpus: Corpus
     windows: Windows
     sources: np.ndarray
-
-
-class _Shares(IterableDataset):
-    """The workers take turns, and the loader asks them in turn, so the order stays."""
-
-    def __init__(self, makers: Iterator[Callable[[], TrainingBatch]]) -> None:
-        self._makers = makers
-
-    def __iter__(self) -> Iterator[TrainingBatch]:
-        worker = get_worker_info()
-        assert worker is not None
-        own = itertools.islice(self._makers, worker.id, None, worker.num_workers)
-        return (make() for make in own)
 
 
 class BatchSampler:
@@ -102,25 +86,7 @@ class BatchSampler:
         alone = sum(count for _, count in self._draws) - 2 * pairs
         return math.ceil(alone / size) + math.ceil(pairs / size)
 
-    def batches(self, first: int, *, workers: int) -> Iterator[TrainingBatch]:
-        """Every epoch's, from step `first`. With `workers`, other processes make them ahead."""
-        if not workers:
-            return (make() for make in self._makers(first))
-        loader = DataLoader(
-            _Shares(self._makers(first)),
-            batch_size=None,
-            num_workers=workers,
-            multiprocessing_context="fork",  # The workers then share the corpus.
-            generator=torch.Generator(),  # Or it draws from the one that dropout uses.
-        )
-        return iter(loader)
-
-    def _makers(self, first: int) -> Iterator[Callable[[], TrainingBatch]]:
-        epoch, skip = divmod(first, len(self))
-        makers = itertools.chain.from_iterable(map(self.epoch, range(epoch, self.settings.epochs)))
-        return itertools.islice(makers, skip, None)
-
-    def epoch(self, number: int) -> Iterator[Callable[[], TrainingBatch]]:
+    def epoch(self, number: int, *, skip: int = 0) -> Iterator[TrainingBatch]:
         """Batches of like lengths, in a random order, with a fresh share of each side source."""
         random = np.random.default_rng([self.settings.seed, number])
         drawn = [random.permutation(members)[:count] for members, count in self._draws]
@@ -131,10 +97,10 @@ class BatchSampler:
             joined = _WindowSet(corpus, windows, np.zeros(len(windows), np.int64))
             batches += self._batches(joined, random.permutation(len(windows)))
         batches += self._batches(_WindowSet(self.corpus, self.windows, self.sources), alone)
-        for index in random.permutation(len(batches)):
+        for index in random.permutation(len(batches))[skip:]:
             window_set, chosen = batches[index]
             own_random = np.random.default_rng([self.settings.seed, number, int(index)])
-            yield partial(self._training_batch, window_set, chosen, own_random)
+            yield self._training_batch(window_set, chosen, own_random)
 
     def _batches(
         self, window_set: _WindowSet, order: np.ndarray

@@ -1,7 +1,5 @@
 """The training loop. Its schedule is fixed: no split decides when it stops or what it keeps."""
 
-import itertools
-import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -32,7 +30,6 @@ _SMALL_CHECKPOINT = 40_000_000
 """In trained weights. A larger one is written that much less often, so its share of time holds."""
 _SECONDS_BETWEEN_RELEASES = 120  # Taking the memory back costs the next steps some seconds.
 _STEPS_BETWEEN_CLOCK_VOTES = 10
-_MOST_WORKERS = 4
 
 
 def rate_share(step: int, steps: int, warmup_share: float) -> float:
@@ -100,11 +97,10 @@ class Trainer:
         trained = sum(parameter.numel() for parameter in self.stepper.parameters)
         self._interval = CHECKPOINT_SECONDS * max(1, trained / _SMALL_CHECKPOINT)
         self._clock = self._released = time.monotonic()
-        batches = self.sampler.batches(progress.step, workers=self._workers())
         with progress_bar("train", self.steps, progress.step) as advance:
             for epoch in range(len(progress.curves), settings.epochs):
                 self.model.network.train()
-                for batch in itertools.islice(batches, (epoch + 1) * per_epoch - progress.step):
+                for batch in self.sampler.epoch(epoch, skip=progress.step - epoch * per_epoch):
                     self._seed_step()
                     self.stepper(
                         batch, rate_share(progress.step, self.steps, settings.warmup_share)
@@ -115,12 +111,6 @@ class Trainer:
                         self._save()
                 self._finish_epoch(epoch, watch)
         self._count_time()
-
-    def _workers(self) -> int:
-        """A GPU takes a step in less time than one core needs to make its batch."""
-        if self.stepper.device.type != "cuda":
-            return 0
-        return min(_MOST_WORKERS, (os.cpu_count() or 1) // self.devices.num_processes - 1)
 
     def _seed_step(self) -> None:
         """Dropout on a CPU depends on the step alone, so a checkpoint needs no random state."""

@@ -53,8 +53,6 @@ def _test_sentences(mirror: Path) -> Iterator[str]:
     lines = list(read_lines(mirror / _TWITTER))
     for tweet, target in zip(lines[::3], lines[1::3], strict=True):
         yield tweet.replace("$T$", target)
-    for path in sorted(mirror.glob("dmaste/*/test.txt")):
-        yield from (line.partition("####")[0] for line in read_lines(path))
     # The published edition of the benchmarks spells some sentences differently.
     published = (read_published(mirror / name) for name in _PUBLISHED)
     for rows in (*published, read_conllu(mirror / EWT_TEST), read_trees(mirror / MCTB_REVIEW)):

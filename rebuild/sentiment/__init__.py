@@ -1,1 +1,1 @@
-"""Rebuilds the two bundled sentiment models, and the teacher that they learn from."""
+"""Rebuilds the two bundled sentiment models."""

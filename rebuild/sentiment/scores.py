@@ -9,19 +9,19 @@ from cmvfuse.formats.shards import list_splits, open_split
 from cmvfuse.model.data.opinions import has_opinions
 from cmvfuse.model.evaluation.stage import score
 from cmvfuse.model.evaluation.triplets import triplet_f1, triplets_by_text
-from cmvfuse.model.folder import Model, find_model, load_model
+from cmvfuse.model.folder import Model
 from cmvfuse.model.prediction.aspects import predict_aspects
-from cmvfuse.model.prediction.inference import ready_to_predict
+from cmvfuse.model.prediction.inference import load_to_predict
 from cmvfuse.system.files import write_json
 from cmvfuse.system.progress import note
 
 _KEPT = ("accuracy", "calibration_error", "span_f1", "span_and_polarity_f1")
 
 
-def write_scores(folder: Path, features: Path, kind: str, out: Path) -> None:
-    model, scores = ready_to_predict(load_model(find_model(folder))), {}
+def write_scores(folder: Path, features: Path, out: Path) -> None:
+    model, scores = load_to_predict(folder), {}
     for split in list_splits(features):
-        if split.startswith(f"{kind}-"):
+        if split.startswith("test-"):
             figures = _figures(model, open_split(features, split))
             scores[split] = {name: round(value, 4) for name, value in figures.items()}
             note(f"{split}: {scores[split]}")

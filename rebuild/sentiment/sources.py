@@ -9,7 +9,6 @@ from cmvfuse.pipeline.ingest.readers import ReadOptions, read_texts
 from cmvfuse.pipeline.ingest.segmentation import text_rows
 from cmvfuse.pipeline.ingest.splitting import text_key
 from cmvfuse.pipeline.rebuild.held_out import held_out_filter
-from cmvfuse.pipeline.rebuild.unlabelled import amazon_reviews
 from rebuild.sentiment.variants import as_typed, lone_sentences, without_opinions, without_pronouns
 from rebuild.sentiment.written import written_reviews
 
@@ -103,17 +102,6 @@ def labelled_sets(mirror: Mirror) -> Sources:
             if text.aspects != judged.aspects
         ],
     }
-
-
-def unlabelled_sets(mirror: Mirror) -> Sources:
-    others = [
-        *mirror.read("roast/hotels/quads/train.*", "roast/phones_eng/quads/train.*"),
-        *mirror.read("mams/train.xml"),
-        *mirror.memd(["Clothing", "Hotel", "Laptop", "Restaurant"], "Train"),
-        *_semeval(mirror),
-    ]
-    texts = [*amazon_reviews(mirror.folder), *(Text(text.id, text.text) for text in others)]
-    return {"taught": _half_as_typed(texts)}
 
 
 def without_scored(sources: Sources, mirror: Mirror) -> Sources:

@@ -1,12 +1,10 @@
 import json
 
-import pyarrow as pa
 import pytest
 
 from cmvfuse.formats.records import Aspect, Opinion, Text
 from cmvfuse.pipeline.ingest.splitting import text_key
 from rebuild.sentiment import sources
-from rebuild.sentiment.teaching import _by_sentence
 from rebuild.sentiment.variants import as_typed, lone_sentences, without_pronouns
 from rebuild.sentiment.written import read_marks, written_reviews
 
@@ -66,18 +64,6 @@ def test_a_sentence_stands_alone_only_with_all_of_its_links():
         ("Nice cup.", [("cup", "Nice")]),
         ("Leaks.", [(None, "Leaks")]),
     ]
-
-
-def test_the_teachers_spans_go_to_their_own_sentences():
-    table = pa.table(
-        {
-            "text_index": [0, 0, 1],
-            "word_starts": [[0], [4, 8, 12], [0]],
-            "word_ends": [[3], [7, 11, 15], [9]],
-        }
-    )
-    span = {"text_index": 0, "start": 8, "end": 15}
-    assert _by_sentence([span], table) == [[], [span | {"word_start": 1, "word_end": 3}], []]
 
 
 @pytest.mark.slow

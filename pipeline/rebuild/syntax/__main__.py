@@ -1,7 +1,6 @@
-"""`python -m cmvfuse.pipeline.rebuild.syntax prepare|train|teach|score`."""
+"""`python -m cmvfuse.pipeline.rebuild.syntax prepare|train|score`."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,7 @@ from cmvfuse.pipeline.imported.corpora.conllu import read_conllu
 from cmvfuse.pipeline.imported.corpora.published import read_published
 from cmvfuse.pipeline.rebuild import held_out
 from cmvfuse.pipeline.rebuild.syntax.corpus import build_corpus, read_corpus, write_corpus
-from cmvfuse.pipeline.rebuild.syntax.recipes import TEACHER, Recipe
+from cmvfuse.pipeline.rebuild.syntax.recipes import Recipe
 from cmvfuse.system.files import write_json
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -32,24 +31,21 @@ def prepare(mirror: Location, out: Location) -> None:
 def train(
     corpus: Location,
     out: Location,
-    teacher: Annotated[bool, typer.Option(help="Train the large parser.")] = False,
-    steps: int | None = None,
+    steps: int = Recipe.steps,
+    learning_rate: float = Recipe.learning_rate,
+    word_masking: float = Recipe.word_masking,
+    batch_pieces: int = Recipe.batch_pieces,
 ) -> None:
     """Train the parser, or resume, write its folder, and print its validation scores."""
     from cmvfuse.pipeline.rebuild.syntax.trainer import train_parser
 
-    recipe = TEACHER if teacher else Recipe()
-    recipe = replace(recipe, steps=steps or recipe.steps)
+    recipe = Recipe(
+        steps=steps,
+        learning_rate=learning_rate,
+        word_masking=word_masking,
+        batch_pieces=batch_pieces,
+    )
     typer.echo(json.dumps(train_parser(read_corpus(corpus), recipe, out)))
-
-
-@app.command()
-def teach(corpus: Location, teacher: Location, out: Location) -> None:
-    """Give each training sentence the teacher's parse in each view that it lacks."""
-    from cmvfuse.pipeline.biaffine.folder import load_parser
-    from cmvfuse.pipeline.rebuild.syntax.teaching import completed
-
-    write_corpus(completed(read_corpus(corpus), load_parser(teacher)), out)
 
 
 @app.command()

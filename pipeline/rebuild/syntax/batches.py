@@ -31,6 +31,11 @@ class ParserBatch:
     gold: dict[str, Tensor]
     """By task, (4, pairs): a place in `annotated`, left, right and label."""
 
+    @property
+    def unannotated(self) -> list[int]:
+        """The sentences that teach no task."""
+        return sorted(set(range(len(self.pieces))).difference(*self.annotated.values()))
+
 
 def gold_pairs(row: Row) -> dict[str, list[Span]]:
     """What a sentence teaches each task, as (left, right, label). An unknown label is empty."""

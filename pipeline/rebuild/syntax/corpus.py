@@ -4,7 +4,7 @@ import csv
 import gzip
 import itertools
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,10 +12,8 @@ from cmvfuse.formats.records import Row
 from cmvfuse.pipeline.imported.corpora.brackets import read_trees
 from cmvfuse.pipeline.imported.corpora.conllu import read_conllu
 from cmvfuse.pipeline.imported.corpora.published import read_published
-from cmvfuse.pipeline.ingest.segmentation import text_rows
 from cmvfuse.pipeline.ingest.words import word_spans
 from cmvfuse.pipeline.rebuild.held_out import held_out_filter, sentence_key
-from cmvfuse.pipeline.rebuild.unlabelled import amazon_reviews
 from cmvfuse.system.files import replacing
 from cmvfuse.system.lines import read_lines
 
@@ -25,7 +23,6 @@ Corpus = dict[str, list[Row]]
 _GUM_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
 """Those whose texts have a stated licence that allows commercial use."""
 _MCTB_DEV = {"dialogue": 150, "forum": 150, "law": 0, "literature": 0}
-_ONE_AMAZON_REVIEW_IN = 3
 _RAW_REVIEWS = (
     "mams/train.xml",
     "semeval14/Restaurants_Train_v2.xml",
@@ -44,7 +41,7 @@ def build_corpus(mirror: Path) -> Corpus:
             for row in read_published(mirror / "parses_aparn/MAMS/valid_with_amr.json.gz")
         ],
     }
-    reviews, is_test = list(_parsed_reviews(mirror)), held_out_filter(mirror)
+    reviews = list(_parsed_reviews(mirror))
     train = {
         "ewt": _ewt(mirror),
         "mctb": itertools.chain(*mctb.values()),
@@ -52,8 +49,8 @@ def build_corpus(mirror: Path) -> Corpus:
         "gum": _gum(mirror),
         "reviews": reviews,
         "raw_reviews": _raw_reviews(mirror, {_key(row) for row in reviews}),
-        "amazon": _amazon_sentences(mirror, is_test),
     }
+    is_test = held_out_filter(mirror)
     in_dev = {_key(row) for rows in dev.values() for row in rows}
     return dev | {
         source: [row for row in rows if not is_test(_key(row)) and _key(row) not in in_dev]
@@ -63,7 +60,7 @@ def build_corpus(mirror: Path) -> Corpus:
 
 def write_corpus(corpus: Corpus, path: Path) -> None:
     with replacing(path) as partial:
-        partial.write_bytes(gzip.compress(json.dumps(corpus).encode(), compresslevel=1, mtime=0))
+        partial.write_bytes(gzip.compress(json.dumps(corpus).encode(), mtime=0))
 
 
 def read_corpus(path: Path) -> Corpus:
@@ -157,9 +154,3 @@ def _raw_reviews(mirror: Path, seen: set[str]) -> Iterator[Row]:
             if _key(row) not in seen:
                 seen.add(_key(row))
                 yield row
-
-
-def _amazon_sentences(mirror: Path, is_test: Callable[[str], bool]) -> Iterator[Row]:
-    for text in itertools.islice(amazon_reviews(mirror), 0, None, _ONE_AMAZON_REVIEW_IN):
-        if not is_test(text.text):
-            yield from ({"words": row["words"]} for row in text_rows(text, "amazon"))

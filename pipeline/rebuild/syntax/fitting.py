@@ -15,7 +15,7 @@ from cmvfuse.system.files import replacing
 from cmvfuse.system.progress import note
 
 _WARM_UP_STEPS = 100
-_COOL_DOWN, _CRF_FROM = 0.5, 0.9  # Shares of the whole run.
+_COOL_DOWN, _CRF_FROM = 0.5, 0.85  # Shares of the whole run.
 _SCORER_SPEED = 2  # New layers learn faster than the adapter.
 _AVERAGE_DECAY = 0.995
 _CHECKPOINT_STEPS = 200
@@ -23,7 +23,7 @@ _CHECKPOINT_STEPS = 200
 
 @without_cudnn_attention()
 def fit(student: Learner, average: Learner, examples: Examples, checkpoint: Path) -> None:
-    """Train `student`, from `checkpoint` if it exists. `average` is the result."""
+    """Train `student`, from `checkpoint` if it exists. `average` is its teacher and the result."""
     recipe, device = student.recipe, student.tagger.weight.device
     torch.backends.cuda.matmul.allow_tf32 = True
     trained, averaged = _trainable(student), _trainable(average)
@@ -31,15 +31,19 @@ def fit(student: Learner, average: Learner, examples: Examples, checkpoint: Path
     optimiser = _optimiser(student)
     run = asdict(recipe) | {"sentences": len(examples.pieces)}
     done = _resume(checkpoint, run, weights, optimiser) if checkpoint.exists() else 0
-    groups = examples.groups(recipe.shares, recipe.batch_pieces, recipe.seed)
+    early = examples.groups(recipe.shares, recipe.batch_pieces, recipe.seed)
+    late = examples.groups(recipe.late_shares, recipe.batch_pieces, recipe.seed + 1)
+    groups = itertools.chain(itertools.islice(early, recipe.early_steps), late)
     for step, group in enumerate(itertools.islice(groups, done, recipe.steps), done + 1):
         torch.manual_seed(recipe.seed * 2**20 + step)  # So a checkpoint needs no random state.
         batch, progress = examples.batch(group, device), (step - 1) / recipe.steps
         rate = min(step / _WARM_UP_STEPS, 1, (1 - progress) / _COOL_DOWN)
         for layers in optimiser.param_groups:
             layers["lr"] = recipe.learning_rate * layers["speed"] * rate
-        losses = student(batch, crf=progress > _CRF_FROM)
-        torch.stack(list(losses.values())).sum().backward()
+        trust = min(1, step / recipe.early_steps - 1)
+        guesses = average.guess_edges(batch) if trust > 0 and batch.unannotated else None
+        if losses := student(batch, guesses, trust, crf=progress > _CRF_FROM):
+            torch.stack(list(losses.values())).sum().backward()
         nn.utils.clip_grad_norm_(trained, 1.0)
         optimiser.step()
         optimiser.zero_grad()

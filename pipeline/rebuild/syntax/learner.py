@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cmvfuse.nn.adapters import add_adapters
-from cmvfuse.nn.hardware import has_fast_bf16, send
+from cmvfuse.nn.hardware import has_fast_bf16
 from cmvfuse.pipeline.biaffine.encoder import ParserEncoder, by_sentence
 from cmvfuse.pipeline.biaffine.heads import HEADS
 from cmvfuse.pipeline.biaffine.parser import WordParser
@@ -24,12 +24,20 @@ _TAGGING_WEIGHT = 0.4
 
 
 def pair_losses(task: str, scores: Tensor, targets: Tensor) -> Tensor:
-    """The cross-entropy against the targets, spread over the pairs."""
+    """The cross-entropy against targets, soft or hard, spread over the pairs."""
     if task == "dependency":
         return -targets * scores.log_softmax(-1)
     if task == "constituency":
         return functional.softplus(scores) - targets * scores
-    return functional.softplus(torch.logaddexp(scores, scores.mT)) / 2 - targets * scores
+    return _edge_normaliser(scores) / 2 - targets * scores
+
+
+def edge_chances(scores: Tensor) -> Tensor:
+    return (scores - _edge_normaliser(scores)).exp()
+
+
+def _edge_normaliser(scores: Tensor) -> Tensor:
+    return functional.softplus(torch.logaddexp(scores, scores.mT))
 
 
 class Learner(nn.Module):
@@ -51,17 +59,36 @@ class Learner(nn.Module):
         self.train()
         encoder.eval()  # Masked words stand in for its dropout, which is slow on a CPU.
 
-    def forward(self, batch: ParserBatch, crf: bool) -> dict[str, Tensor]:
+    @torch.no_grad()
+    def guess_edges(self, batch: ParserBatch) -> Tensor:
+        """The chance of each AMR edge, in the sentences that have no annotation."""
+        rows, scorer = batch.unannotated, self.parser.scorers["amr_direct"]
+        states = self._encode([batch.pieces[row] for row in rows], batch.lengths[rows])
+        return edge_chances(scorer(scorer.positions(states), batch.lengths[rows]))
+
+    def forward(
+        self, batch: ParserBatch, guesses: Tensor | None, trust: float, crf: bool
+    ) -> dict[str, Tensor]:
         """The loss per word of each task that the batch teaches.
 
+        `guesses`, from `guess_edges`, count with the weight `trust`.
         `crf` adds the likelihood of whole constituency trees, which is slow.
         """
         states = self._encode(list(map(self._mask_words, batch.pieces)), batch.lengths)
-        losses = {}
-        for task, rows in batch.annotated.items():
-            lengths = batch.lengths[rows]
-            own = states[send(np.array(rows), states.device), : int(lengths.max()) + 2]
-            losses[task] = self._task_loss(task, own, lengths, batch.gold[task], crf)
+
+        def part(rows: list[int]) -> tuple[Tensor, Tensor]:
+            return states[rows, : int(batch.lengths[rows].max()) + 2], batch.lengths[rows]
+
+        losses = {
+            task: self._task_loss(task, *part(rows), batch.gold[task], crf)
+            for task, rows in batch.annotated.items()
+        }
+        if guesses is not None:
+            own, lengths = part(batch.unannotated)
+            scorer = self.parser.scorers["amr_direct"]
+            scores = scorer(scorer.positions(own), lengths)
+            guessed = pair_losses("amr_direct", scores, guesses) * (scores > IMPOSSIBLE)
+            losses["guesses"] = trust * guessed.sum()
         return {task: loss / int(batch.lengths.sum()) for task, loss in losses.items()}
 
     def _encode(self, pieces: Sequence[np.ndarray], lengths: Tensor) -> Tensor:

@@ -45,7 +45,7 @@ def test_an_epoch_teaches_each_aspect_once_whether_joined_or_not(tiny_encoder, s
         for aspect in row["aspects"]
     )
     for number in range(2):
-        epoch = [make() for make in plan.epoch(number)]
+        epoch = list(plan.epoch(number))
         assert len(epoch) == len(plan)
         assert taught(epoch) == expected
         assert (sum(step.real.sum() for step in epoch) < len(ROWS)) == (share > 0)
@@ -76,7 +76,7 @@ def test_joined_sentences_keep_their_own_links(tiny_encoder):
         steps = sampler(tiny_encoder, train__joined_share=share, network__extract_aspects=True)
         return [
             aspect - opinion
-            for batch, real, _ in (make() for make in steps.epoch(0))
+            for batch, real, _ in steps.epoch(0)
             for _, aspect, opinion in (batch.opinions["links"][real] >= 0).nonzero().tolist()
         ]
 
@@ -87,3 +87,17 @@ def test_an_encoder_that_reads_pairs_cannot_join(tiny_encoder):
     model = tiny.tiny_model(tiny_encoder, train__joined_share=0.5)
     with pytest.raises(SettingsError, match="reads: sentence"):
         BatchSampler(model, model.read(tiny.features(ROWS)), model.settings.train)
+
+
+def test_masking_hides_about_its_share_of_aspects_and_no_other_word(tiny_encoder):
+    plain, masked = (sampler(tiny_encoder, train__masked_share=share) for share in (0.0, 0.5))
+    hidden = []
+    for (before, real, _), (after, _, _) in zip(plain.epoch(0), masked.epoch(0), strict=True):
+        changed = before.pieces != after.pieces
+        for row, _, word in before.aspect_words.nonzero().tolist():
+            own = before.piece_words[row] == word
+            assert changed[row][own].all() or not changed[row][own].any()
+            hidden += [bool(changed[row][own].all())] if real[row] else []
+            changed[row][own] = False
+        assert not changed.any()
+    assert 0.3 < np.mean(hidden) < 0.7

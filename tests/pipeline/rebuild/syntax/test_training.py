@@ -5,7 +5,6 @@ import pytest
 import torch
 
 from cmvfuse.errors import InputError
-from cmvfuse.pipeline.biaffine.folder import load_parser
 from cmvfuse.pipeline.biaffine.loading import BUNDLED_PARSER
 from cmvfuse.pipeline.biaffine.pieces import word_splitter
 from cmvfuse.pipeline.imported.corpora.brackets import parse_trees
@@ -13,10 +12,9 @@ from cmvfuse.pipeline.rebuild import held_out
 from cmvfuse.pipeline.rebuild.syntax import fitting
 from cmvfuse.pipeline.rebuild.syntax.batches import Examples
 from cmvfuse.pipeline.rebuild.syntax.corpus import build_corpus, join_hyphenated
-from cmvfuse.pipeline.rebuild.syntax.learner import Learner, pair_losses
+from cmvfuse.pipeline.rebuild.syntax.learner import Learner, edge_chances, pair_losses
 from cmvfuse.pipeline.rebuild.syntax.measures import MEASURES, attachment_scores, bracket_scores
 from cmvfuse.pipeline.rebuild.syntax.recipes import Recipe
-from cmvfuse.pipeline.rebuild.syntax.teaching import completed
 from cmvfuse.pipeline.rebuild.syntax.trainer import train_parser
 from cmvfuse.system.files import read_json
 
@@ -31,25 +29,19 @@ ROWS = [
     | {"amr_edges": [{"source": a, "role": ":mod", "target": b} for a, b in more["amr_edges"]]}
     for tree, more in zip(parse_trees(TREES), ANNOTATIONS, strict=True)
 ]
-CORPUS = {"gold": ROWS} | {f"dev_{t}": ROWS for t in MEASURES}
+CORPUS = {"gold": ROWS, "raw": [{"words": ["plain", "zip"]}]} | {f"dev_{t}": ROWS for t in MEASURES}
 
 
 def small_recipe(encoder, **changes):
-    return Recipe({"gold": 4}, encoder=str(encoder), rank=4, **changes)
+    shares = {"gold": 4, "raw": 1}
+    return Recipe(shares, shares | {"raw": 2}, 2, encoder=str(encoder), rank=4, **changes)
 
 
-def test_a_trained_folder_gives_back_and_teaches_its_sentences(tmp_path, tiny_encoder):
+def test_a_trained_folder_gives_back_its_training_sentences(tmp_path, tiny_encoder):
     recipe = small_recipe(tiny_encoder, steps=60, learning_rate=0.02, word_masking=0)
     scores = train_parser(CORPUS, recipe, tmp_path)
     assert scores["dependency"]["las"] == 1
     assert scores["constituency"]["f1"] == scores["amr_direct"]["f1"] == 1
-
-    bare = {"words": ROWS[0]["words"]}
-    kept = bare | {"amr_edges": [], "heads": [None, 4, None, None]}
-    taught = completed({"raw": [bare, kept], "dev_dependency": [bare]}, load_parser(tmp_path))
-    assert taught["dev_dependency"] == [bare]
-    assert [row["heads"] for row in taught["raw"]] == [ROWS[0]["heads"]] * 2
-    assert [row["amr_edges"] for row in taught["raw"]] == [ROWS[0]["amr_edges"], []]
 
 
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, tiny_encoder, monkeypatch):
@@ -78,8 +70,10 @@ def test_every_tensor_follows_the_device(tiny_encoder):
     recipe = small_recipe(tiny_encoder)
     examples = Examples(CORPUS, recipe.shares, word_splitter(recipe.encoder))
     learner = Learner(recipe, examples.labels).to("meta")
-    losses = learner(examples.batch([1, 0], torch.device("meta")), crf=False)
-    assert losses.keys() == {*MEASURES, "tags"}
+    batch = examples.batch([2, 0, 1], torch.device("meta"))
+    assert batch.unannotated == [0]
+    losses = learner(batch, learner.guess_edges(batch), trust=1, crf=False)
+    assert losses.keys() == {*MEASURES, "tags", "guesses"}
     sum(losses.values()).backward()
     missed = [name for name, p in learner.named_parameters() if p.requires_grad and p.grad is None]
     assert missed == ["parser.amr_direct.threshold"]
@@ -89,10 +83,11 @@ def test_the_edge_loss_is_a_choice_among_three_for_each_pair():
     scores = torch.randn(1, 3, 3, generator=torch.Generator().manual_seed(0))
     targets = torch.zeros(1, 3, 3)
     targets[0, 2, 0] = 1
-    expected = 0
+    expected, chances = 0, edge_chances(scores)[0]
     for a, b in itertools.combinations(range(3), 2):
         outcomes = torch.tensor([0, scores[0, a, b], scores[0, b, a]]).softmax(0)
         expected -= outcomes[2 if (a, b) == (0, 2) else 0].log()
+        torch.testing.assert_close(outcomes[1:], torch.stack([chances[a, b], chances[b, a]]))
     losses = pair_losses("amr_direct", scores, targets)[0].fill_diagonal_(0)
     torch.testing.assert_close(losses.sum(), expected)
 
