@@ -68,8 +68,8 @@ def installed_by(requirements):
 
 def test_every_imported_library_is_a_dependency():
     folders = "src/cmvfuse", "pipeline", "model", "benchmarks"
-    # The user's own, and a rival that one benchmark times.
-    assert undeclared(folders, PROJECT["dependencies"]) == {"ray", "polars", "setfit"}
+    # The user's own, and the rival and the browser that benchmarks time.
+    assert undeclared(folders, PROJECT["dependencies"]) == {"ray", "polars", "setfit", "playwright"}
     assert "ray" in names(PROJECT["optional-dependencies"]["ray"])
 
 

@@ -102,8 +102,8 @@ def _is_list_of(given: Any, kind: type) -> bool:
 
 def _report_on_predictions(predictions: list[Prediction], request: Request) -> Summary:
     groupings = make_groupings(predictions, request.by, request.order, request.period)
-    spans = (span for each in predictions for span in (*each.aspects, *each.opinions))
-    if request.themes is None and any(span.theme for span in spans):
+    spans = (spans for each in predictions for spans in (each.aspects, each.opinions))
+    if request.themes is None and any(span.theme for own in spans for span in own):
         return _write(predictions, groupings, request)
     return _write(_themed(predictions, request), groupings, request)
 

@@ -32,19 +32,23 @@ _BART_MARKS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
 
 
 def _teach(model, sources, targets, start):
-    pad = model.config.pad_token_id
+    pad, end = model.config.pad_token_id, targets[0][-1]
 
     def padded(rows, value):
         return torch.tensor([row + [value] * (max(map(len, rows)) - len(row)) for row in rows])
 
     inputs, labels = padded(sources, pad), padded(targets, -100)
     shifted = padded([[start, *target[:-1]] for target in targets], pad)
-    optimizer = torch.optim.Adam(model.parameters(), 5e-3, fused=True)
+    optimizer = torch.optim.Adam(model.parameters(), 3e-3, fused=True)
     for _ in range(600):
-        loss = model(inputs, inputs != pad, decoder_input_ids=shifted, labels=labels).loss
+        output = model(inputs, inputs != pad, decoder_input_ids=shifted, labels=labels)
+        # An early end must rank low, or short beams finish first and stop the search.
+        rivals = (output.logits[..., end] - output.logits.mean(dim=-1)).relu()
+        loss = output.loss + rivals[(labels >= 0) & (labels != end)].mean()
         if loss < 0.01:
             return
         loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
     raise AssertionError(f"the checkpoint did not learn its sentences: loss {loss}")

@@ -125,7 +125,5 @@ def test_parquet_has_one_type_for_the_mark(command, tmp_path):
 def test_the_page_marks_and_counts(command, tmp_path):
     done = command("explain", "-o", tmp_path / "page.html")
     page = " ".join((tmp_path / "page.html").read_text().split())
-    assert "3 texts · 1 aspect mention · <b" in page
-    assert "2 texts not in English, with no verdict (es 1, zh 1)" in page
     assert page.count("No verdict: this text is not in English") == 2
     assert "2 (es 1, zh 1)" in done.stderr

@@ -182,6 +182,7 @@ def test_a_parser_that_cannot_load_stops_the_stage(toy):
 def test_ray_is_named_when_it_is_missing(toy, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     monkeypatch.delitem(sys.modules, "cmvfuse.pipeline.runner.ray_engine", raising=False)
+    monkeypatch.delattr("cmvfuse.pipeline.runner.ray_engine", raising=False)
     write_sentences(corpus(3))
     with pytest.raises(SettingsError, match=r"pip install 'ray\[data\]'"):
         run(toy.task, engine="ray")

@@ -166,7 +166,8 @@ def test_other_files_are_refused(tmp_path):
     parser.save(path)
     with pytest.raises(ModelError, match="does not fit"):
         load("dependency", path=path)
-    torch.jit.save(torch.jit.trace(torch.nn.ReLU(), torch.ones(1)), path)
+    with zipfile.ZipFile(path, "a") as archive:  # By this member, torch knows TorchScript.
+        archive.writestr("model/constants.pkl", b"")
     with pytest.raises(ModelError, match="TorchScript"):
         load("dependency", path=path)
     path.write_text("hello")
