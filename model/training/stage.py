@@ -42,7 +42,7 @@ def run(settings: Settings, root: Path = Path()) -> None:
     knowledge = KnowledgeTable.load(features / layout.TABLE_COPY)
     model = starting_model(settings, knowledge, table)
     corpus = model.read(table)
-    trainer = Trainer(model, corpus, settings.train, devices)
+    trainer = Trainer(model, corpus, model.settings.train, devices)
     for missing in np.delete(model.classes, corpus.aspects.labels[corpus.aspects.labels >= 0]):
         if not (settings.train.start_from and settings.train.losses.keep):
             note(f"Warning: no training aspect is {missing}, so the model will not learn it.")

@@ -79,6 +79,8 @@ def _continued(settings: Settings, table: KnowledgeTable, provenance: Provenance
     network = CmvFuse(encoder, shape, views, table.vectors, len(classes))
     network.load_state_dict(network.state_dict() | _weights_for(classes, earlier))
     train = settings.train.model_copy(update={"store": _store(settings, earlier)})
+    if train.store == "adapter":  # It holds the weights that learn, so the same ones must.
+        train = train.model_copy(update={"frozen_layers": earlier.settings.train.frozen_layers})
     return ContinuedModel(
         network,
         earlier.tokenizer,
@@ -92,7 +94,7 @@ def _continued(settings: Settings, table: KnowledgeTable, provenance: Provenance
 
 
 def _store(settings: Settings, earlier: Model) -> str:
-    is_adapter = earlier.settings.train.store == "adapter" and earlier.settings.network.adapter_rank
+    is_adapter = earlier.settings.train.store == "adapter"
     if settings.train.store == "adapter" and not is_adapter:
         raise SettingsError(
             f"{settings.train.start_from} is not an adapter, so what starts from it cannot be one",
