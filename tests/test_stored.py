@@ -28,9 +28,12 @@ def test_a_stored_model_still_gives_its_answers_on_stored_shards(version):
         assert (aspect["term"], aspect["probabilities"]) == (term, pytest.approx(chances, abs=1e-4))
 
 
-def test_a_stored_typed_model_still_gives_its_opinions():
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_stored_typed_model_still_gives_its_opinions(version):
     table = open_split(STORED / "shards/3", "train")
-    predicted = predict_aspects(load_model(STORED / "model/3"), table, extract=True)
+    model = load_model(STORED / f"model/{version}")
+    assert model.settings.network.name_emoji == (version > 3)
+    predicted = predict_aspects(model, table, extract=True)
     expected = read_json(STORED / "model/opinions.json")
     for opinion, (*link, probability) in zip(predicted.opinions_on_found, expected, strict=True):
         assert [opinion["term"], opinion["aspect"]["term"], opinion["polarity"]] == link
