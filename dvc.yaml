@@ -117,7 +117,8 @@ stages:
     params: [views.knowledge, train_knowledge]
     deps:
       - ${train_knowledge.path}
-      - src/cmvfuse/bundled/sentiment
+      - src/cmvfuse/bundled/ready
+      - src/cmvfuse/bundled/small
       - pipeline/knowledge/table
       - pipeline/knowledge/lemmas.py
       - src/cmvfuse/nn/hardware.py
@@ -181,7 +182,8 @@ stages:
       - data/features
       - data/links/encoder
       - data/links/start_from
-      - src/cmvfuse/bundled/sentiment
+      - src/cmvfuse/bundled/ready
+      - src/cmvfuse/bundled/small
       - model
       - src/cmvfuse/nn
       - src/cmvfuse/formats/markup.py

@@ -141,7 +141,7 @@ def main(
     mirror: Annotated[Path, typer.Option(envvar="CMVFUSE_DATA_MIRROR")],
     model: str = "small",
     split: str = "test",
-    texts: int = 200,
+    texts: int = 100,
     change: Annotated[list[str] | None, typer.Option(help="Such as train.losses.keep=0.")] = None,
 ) -> None:
     """Print a table of the means over the trades."""

@@ -157,9 +157,9 @@ def test_results_stream_out_in_flat_memory(tiny_trained, monkeypatch):
 
 
 def test_sixty_aspects_in_one_text(ready):
-    (prediction,) = ready.predict("The soup was cold. " * 60, ["soup"] * 60)
+    (prediction,) = ready.predict("The soup was awful. " * 60, ["soup"] * 60)
     assert [(a.start, a.polarity) for a in prediction.aspects] == [
-        (4 + 19 * place, "negative") for place in range(60)
+        (4 + 20 * place, "negative") for place in range(60)
     ]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.grid.ledger import read_entries, triplet_counts
 from benchmarks.grid.summaries import Runs, mean
 
-PAGES = (Path("docs/accuracy.md"), Path("src/cmvfuse/bundled/sentiment/README.md"))
+PAGE = Path("docs/accuracy.md")
 
 _BENCHMARKS = {"rest14": "Rest14", "laptop14": "Laptop14", "twitter": "Twitter", "mams": "MAMS"}
 _VARIANTS = {"": "", "unjoined": " without joined sentences", "no-views": " without views"}
@@ -152,22 +152,6 @@ def _triplets(runs: Runs) -> str:
     return markdown(["Triplet F1", "Restaurants", "Laptops"], rows, published)
 
 
-def _ready(runs: Runs) -> str:
-    figures = {
-        "Accuracy, aspects given": "accuracy",
-        "Macro-F1": "macro_f1",
-        "Expected calibration error": "calibration_error",
-        "Span F1, from raw text": "span_f1",
-        "Span and polarity F1": "span_and_polarity_f1",
-    }
-    sets = ("rest14", "laptop14", "mams")
-    rows = [
-        [label, *(mean(runs.of("fast", "ready", d), column) for d in sets)]
-        for label, column in figures.items()
-    ]
-    return markdown(["Held-out, in percent", *(_BENCHMARKS[d] for d in sets)], rows)
-
-
 _VIEWS = ("amr", "syn", "kg", "amr+syn", "amr+kg", "syn+kg", "amr+syn+kg")
 TABLES: dict[str, Callable[[Runs], str]] = {
     "paper": _paper,
@@ -184,7 +168,6 @@ TABLES: dict[str, Callable[[Runs], str]] = {
     "small-graphs": _graphs("small"),
     "fast-graphs": _graphs("fast"),
     "triplets": _triplets,
-    "ready": _ready,
 }
 
 
@@ -198,6 +181,5 @@ def with_tables(page: str, runs: Runs) -> str:
 
 
 def write_tables() -> None:
-    runs = Runs(read_entries())
-    for page in PAGES:
-        page.write_text(with_tables(page.read_text(encoding="utf-8"), runs), encoding="utf-8")
+    page = with_tables(PAGE.read_text(encoding="utf-8"), Runs(read_entries()))
+    PAGE.write_text(page, encoding="utf-8")

@@ -84,19 +84,6 @@ graphs:  # What the typed graphs add to finding triplets.
   - {recipe: small, datasets: [aste_laptop14], seeds: 5}
   - {recipe: fast, datasets: [aste_laptop14], seeds: 5}
 
-ready:  # The bundled model. rebuild/dvc.yaml runs this.
-  - recipe: fast
-    datasets: [rest14]
-    seeds: 1
-    variants:
-      ready:
-        ingest.pool: [laptop14, mams]
-        network.context: sentence
-        train.side_sources: {mams: 0.25}
-        train.epochs: 7
-        train.adapter_learning_rate: 0.0005
-        train.store: adapter
-
 few-examples:
   - recipe: fast
     datasets: [twitter]

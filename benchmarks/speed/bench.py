@@ -11,9 +11,9 @@ import pyarrow as pa
 import cmvfuse
 from benchmarks.speed import ours, stock
 from benchmarks.speed.clock import Clock
+from cmvfuse.formats.layout import is_bundled
 from cmvfuse.formats.records import Text
 from cmvfuse.model.folder import find_model
-from cmvfuse.model.prediction.inference import keeps_labels_in_int8
 from cmvfuse.nn.hardware import best_device, describe, has_fast_bf16
 from cmvfuse.nn.precision import choose_precision
 from cmvfuse.pipeline.ingest.datasets import find_files
@@ -49,7 +49,7 @@ class Bench:
             },
         }
         for model in models:
-            measured = keeps_labels_in_int8(find_model(model))
+            measured = is_bundled(find_model(model))
             self.figures["precision"][model] = choose_precision(device, int8=measured or None)
         self.train, self.test = rest14("train"), rest14("test")
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cmvfuse.formats.layout import READY_MODELS
+from cmvfuse.formats.layout import is_bundled
 from cmvfuse.model.data.arrays import ranges
 from cmvfuse.model.data.batch import OUTSIDE, Batch, fitting_shape, make_batch
 from cmvfuse.model.data.corpus import Corpus
@@ -27,8 +27,6 @@ from cmvfuse.nn.precision import choose_precision
 from cmvfuse.nn.prepacking import prepack
 
 _CPU_STEPS, _GPU_STEPS = (2, 1024), (32, 16384)
-_MEASURED_IN_INT8: tuple[str, ...] = ()
-"""The bundled models that keep 99% of their labels, by `python -m benchmarks.precision`."""
 
 
 @dataclass(frozen=True)
@@ -46,13 +44,10 @@ class Answers:
     opinions: FoundOpinions | None
 
 
-def keeps_labels_in_int8(folder: Path) -> bool:
-    return any(folder.resolve() == READY_MODELS[name].resolve() for name in _MEASURED_IN_INT8)
-
-
 def load_to_predict(folder: Path, device: str | torch.device | None = None) -> Model:
+    """The ready models keep 99% of their labels in int8: see `benchmarks.precision`."""
     model = load_model(folder, lean=True)
-    return ready_to_predict(model, device, keeps_int8=keeps_labels_in_int8(folder))
+    return ready_to_predict(model, device, keeps_int8=is_bundled(folder))
 
 
 def ready_to_predict(

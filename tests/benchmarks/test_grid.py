@@ -25,10 +25,9 @@ def test_the_interval_is_that_of_paired_differences():
 
 def test_the_docs_tables_are_those_of_the_recorded_runs():
     runs = report.Runs(ledger.read_entries(ROOT / ledger.RESULTS))
-    for page in report.PAGES:
-        text = (ROOT / page).read_text()
-        assert "<!-- table:" in text
-        assert report.with_tables(text, runs) == text
+    text = (ROOT / report.PAGE).read_text()
+    assert "<!-- table:" in text
+    assert report.with_tables(text, runs) == text
 
 
 def test_each_run_s_answers_add_up_to_its_score():

@@ -111,7 +111,8 @@ def test_every_encoder_that_ships_or_that_a_recipe_names_is_pinned():
     names = {recipe.get("network.encoder", Settings().network.encoder) for recipe in named.values()}
     for card in map(read_json, layout.BUNDLED.glob("*/parser.json")):
         names.add(card.get("encoder") or card["base"])
-    names.add(read_json(layout.BUNDLED / "sentiment/model.json")["settings"]["network"]["encoder"])
+    for folder in layout.READY_MODELS.values():
+        names.add(read_json(folder / "model.json")["settings"]["network"]["encoder"])
     bare = {f"{name}@{commit}": name for name, commit in PINNED.items()}
     assert {bare.get(name, name) for name in names} == PINNED.keys()
 

@@ -62,5 +62,6 @@ def test_every_bundled_model_is_watched():
 
 def test_the_rebuilding_pipeline_names_code_that_exists():
     stages = yaml.safe_load((ROOT / "rebuild/dvc.yaml").read_bytes())["stages"].values()
-    paths = [path for stage in stages for path in stage.get("do", stage)["deps"] if ".." in path]
-    assert [path for path in paths if not (ROOT / "rebuild" / path).exists()] == []
+    for stage in (each.get("do", each) for each in stages):
+        folder = ROOT / "rebuild" / stage.get("wdir", ".")
+        assert all((folder / path).exists() for path in stage["deps"] if "out/" not in path), stage

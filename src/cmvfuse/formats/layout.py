@@ -26,7 +26,7 @@ TABLE_COPY = "knowledge_table"
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 """The models that ship inside the package, a folder each."""
-READY_MODELS = {"ready": BUNDLED / "sentiment", "small": BUNDLED / "small"}
+READY_MODELS = {name: BUNDLED / name for name in ("ready", "small")}
 
 
 def is_bundled(folder: Path) -> bool:
