@@ -5,8 +5,6 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from benchmarks.browser import chromium
-
 os.environ |= {
     "DVC_NO_ANALYTICS": "1",
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -78,6 +76,8 @@ def hub(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
+    from benchmarks.browser import chromium
+
     if not shutil.which("chromium"):
         pytest.skip("needs chromium on PATH")
     with chromium() as launched:
