@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Template
 
 from cmvfuse.explain import drawing, paths
 from cmvfuse.explain.marks import stretches
@@ -12,6 +12,7 @@ from cmvfuse.explain.reviews import Review
 from cmvfuse.model.folder import Model
 from cmvfuse.model.prediction.explanation import level_weights
 from cmvfuse.system.files import replacing
+from cmvfuse.system.pages import page_environment
 from cmvfuse.views import VIEWS
 
 _PLAIN_NAMES = {
@@ -69,13 +70,7 @@ def _counted(count: int, noun: str) -> str:
 
 @cache
 def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = page_environment(__package__)
     environment.globals |= {
         "drawing": drawing,
         "paths": paths,

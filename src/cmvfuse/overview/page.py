@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Template
 
 from cmvfuse.formats.records import POLARITIES
 from cmvfuse.overview import charts, findings, wording
@@ -19,6 +19,7 @@ from cmvfuse.overview.reviews import Review
 from cmvfuse.overview.sample import held_reviews
 from cmvfuse.overview.summary import FEWEST_REVIEWS, Summary, Tally, is_vague
 from cmvfuse.pipeline.ingest.readers.spool import Spool
+from cmvfuse.system.pages import page_environment
 
 MAX_TABLE_GROUPS = 60
 
@@ -111,13 +112,7 @@ def _tables_of(grouping: Grouping, tallies: Sequence[Tally]) -> tuple[list[int],
 
 @cache
 def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = page_environment(__package__)
     environment.globals |= {
         "find": findings.find,
         "headlines": findings.headlines,
