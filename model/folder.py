@@ -127,8 +127,7 @@ def find_model(name: str | Path | None) -> Path:
             f"the model is {name!r}", 'name "ready", "small", or the folder of a trained model.'
         )
     name = "ready" if name is None else name
-    is_bundled = isinstance(name, str) and name in READY_MODELS
-    folder = READY_MODELS[str(name)] if is_bundled else Path(name).expanduser()
+    folder = READY_MODELS[name] if name in READY_MODELS else Path(name).expanduser()
     if not (folder / _DESCRIPTION).is_file():
         raise ModelError(
             f"{folder} is not a model folder: it has no {_DESCRIPTION}",
